@@ -1,0 +1,1 @@
+"""Frozen types that every other layer shares. Nothing here reads the world."""
