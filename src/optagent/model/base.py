@@ -1,6 +1,7 @@
 """The base of every boundary type, and the array aliases."""
 
-from typing import Any
+import json
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ Days = NDArray[np.datetime64]
 Json = dict[str, Any]
 
 DISCLAIMER = "RESEARCH ONLY — NOT FINANCIAL ADVICE."
+SHARES_PER_CONTRACT = 100
 
 
 class Frozen(BaseModel):
@@ -21,3 +23,18 @@ class Frozen(BaseModel):
 
     def to_json(self) -> Json:
         return self.model_dump(mode="json")
+
+    @classmethod
+    def from_json(cls, data: Json) -> Self:
+        return cls.model_validate(data)
+
+
+def compact_json(value: object) -> str:
+    """Strict JSON on one ASCII line."""
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+
+
+def json_floats(column: Floats) -> list[float | None]:
+    """JSON has no NaN, so a missing value is null. `np.array(…, dtype=float)` reads it back."""
+    values: list[float | None] = np.where(np.isfinite(column), column, None).tolist()  # type: ignore[call-overload]
+    return values

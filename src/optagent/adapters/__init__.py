@@ -1,0 +1,1 @@
+"""The registry and its gate, then one module a source. Only this layer reads the market."""

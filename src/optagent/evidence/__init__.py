@@ -1,0 +1,1 @@
+"""Has it ever worked? Back-tests, the direction model and the scorecard."""

@@ -1,0 +1,53 @@
+"""A contract worth a closer look, with what holding it to the horizon is likely to bring."""
+
+from datetime import date
+from typing import Literal
+
+from optagent.model.base import Frozen
+
+Right = Literal["call", "put"]
+
+
+class Odds(Frozen):
+    """At the horizon, in dollars for one contract.
+
+    expected_profit = -volatility_premium - spread_and_fees, and the view adds `view_value`.
+    The view is the user's, or else a bare view in the contract's own direction.
+    """
+
+    chance_of_profit: float
+    expected_profit: float
+    spread_and_fees: float
+    volatility_premium: float
+    view_value: float
+    chance_of_profit_with_view: float
+    expected_profit_with_view: float
+    score: float  # expected profit with the view, over its standard deviation
+    horizon_breakeven: float | None  # None when no price breaks even
+    move_needed: float | None  # from the spot, signed
+    profit_at_target: float | None
+
+
+class Candidate(Frozen):
+    symbol: str
+    right: Right
+    expiry: date
+    strike: float
+    dte: int
+    bid: float
+    ask: float
+    iv: float
+    delta: float
+    gamma: float
+    theta: float  # a share, a day
+    vega: float  # a share, a vol point
+    max_loss: float
+    breakeven: float  # at expiry
+    volume: int | None
+    open_interest: int | None
+    odds: Odds
+
+    @property
+    def name(self) -> str:
+        """As a trader says it: `2026-03-06 280 call`."""
+        return f"{self.expiry} {self.strike:g} {self.right}"

@@ -1,0 +1,31 @@
+"""Errors that a user can act on. Each carries its exit status."""
+
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+
+class OptagentError(Exception):
+    """Base of every error that optagent raises on purpose."""
+
+    exit_status = 4
+
+
+class InputError(OptagentError, ValueError):
+    """A bad argument, config or file."""
+
+    exit_status = 2
+
+
+class RecordError(OptagentError):
+    """The run could not be written to the ledger."""
+
+
+def first_problem(error: ValidationError, name_of: Callable[[str], str] = str) -> str:
+    """One line, `key: what is wrong`. A misspelt key comes before the gaps that it leaves."""
+    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if problem["type"] == "extra_forbidden":
+        message = "unknown key"
+    key = ".".join(map(str, problem["loc"]))
+    return f"{name_of(key)}: {message}" if key else message

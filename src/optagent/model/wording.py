@@ -1,0 +1,52 @@
+"""How figures are written, everywhere."""
+
+from datetime import datetime, timedelta
+
+from optagent.model.facts import Fact, Unit
+from optagent.model.sessions import NEW_YORK
+
+
+def usd(value: float, decimals: int = 2, *, signed: bool = False) -> str:
+    rounded = round(value, decimals)
+    sign = "-" if rounded < 0 else "+" if signed and rounded > 0 else ""
+    return f"{sign}${abs(rounded):,.{decimals}f}"
+
+
+def percent(fraction: float, decimals: int = 1, *, signed: bool = False) -> str:
+    rounded = round(fraction * 100, decimals) + 0.0  # adding zero clears a negative zero
+    return f"{rounded:{'+' if signed else ''},.{decimals}f}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def clock(moment: datetime) -> str:
+    return f"{moment.astimezone(NEW_YORK):%Y-%m-%d %H:%M} ET"
+
+
+def span(length: timedelta) -> str:
+    minutes = round(length.total_seconds() / 60)
+    if minutes < 120:
+        return f"{minutes} min"
+    return f"{round(minutes / 60)} h" if minutes < 48 * 60 else f"{round(minutes / 1440)} d"
+
+
+def fact_value(fact: Fact) -> str:
+    """A fact's value, written so that the figure check accepts it."""
+    value = fact.value
+    if isinstance(value, str):
+        return value
+    match fact.unit:
+        case Unit.USD:
+            return usd(value)
+        case Unit.FRACTION:
+            return percent(value, 2 if abs(value) < 0.1 else 1)
+        case Unit.RATIO:
+            return f"{value:.2f}x"
+        case Unit.COUNT:
+            return f"{value:,.0f}"
+        case Unit.DAYS:
+            return counted(round(value), "day")
+        case _:
+            return f"{value:,.{3 if abs(value) < 1 else 2}f}"

@@ -1,0 +1,1 @@
+"""Memos for a terminal or a browser."""

@@ -1,0 +1,1 @@
+"""What is kept on disk: config, ledger, payloads, cache and counters."""

@@ -1,0 +1,93 @@
+"""The packaged YAML files, overridden key by key from `<home>/config/`."""
+
+import difflib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import ValidationError
+
+from optagent.model.base import Frozen, Json
+from optagent.model.errors import InputError, first_problem
+from optagent.model.settings import Settings
+from optagent.model.text import plain
+from optagent.store.home import home
+
+CONFIG_FORMAT = 1
+MAX_CONFIG_BYTES = 1_000_000
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the files inside the package; a checkout keeps them at its top.
+PACKAGED = (
+    _PACKAGE / "defaults" if (_PACKAGE / "defaults").is_dir() else _PACKAGE.parents[1] / "config"
+)
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+Section = TypeVar("Section", bound=Frozen)
+
+
+def load_config(name: str, section: type[Section]) -> Section:
+    """`name`.yaml as packaged, with the user's keys laid over it."""
+    values, source = _packaged(name), PACKAGED / f"{name}.yaml"
+    if override := override_files().get(name):
+        values, source = _overlay(values, _read(override)), override
+    try:
+        return section.model_validate(values)
+    except ValidationError as error:
+        raise InputError(f"{source}: {plain(first_problem(error))}") from None
+
+
+def load_settings() -> Settings:
+    sections: dict[str, Any] = {
+        name: field.annotation for name, field in Settings.model_fields.items()
+    }
+    return Settings(**{name: load_config(name, section) for name, section in sections.items()})
+
+
+def recorded_settings(recorded: Json) -> Settings:
+    """A run's own settings. Keys added since it was recorded take their packaged values."""
+    defaults = {name: _packaged(name) for name in Settings.model_fields}
+    return Settings.model_validate(_overlay(defaults, recorded))
+
+
+def override_files() -> dict[str, Path]:
+    """The user's files by name. One that overrides nothing is a misspelling, so it is refused."""
+    known = [path.stem for path in PACKAGED.glob("*.yaml")]
+    found: dict[str, Path] = {}
+    for path in sorted((home() / "config").glob("[!.]*.[yY]*[lL]")):
+        name = path.stem.lower()
+        if name not in known:
+            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+            raise InputError(f"{path}: no such config file. Did you mean {nearest}.yaml?")
+        if name in found:
+            raise InputError(f"{path} and {found[name].name} override the same file: keep one.")
+        found[name] = path
+    return found
+
+
+def _packaged(name: str) -> Json:
+    return _read(PACKAGED / f"{name}.yaml")
+
+
+def _read(path: Path) -> Json:
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise InputError(f"{path}: a config file may be at most 1 MB.")
+        values = yaml.load(path.read_bytes(), _Loader) or {}
+    except InputError:
+        raise
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: {plain(str(error))}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: expected lines of `key: value`.")
+    if values.pop("format", CONFIG_FORMAT) != CONFIG_FORMAT:
+        raise InputError(f"{path}: format: this version reads format {CONFIG_FORMAT} only.")
+    return values
+
+
+def _overlay(base: Json, changes: Json) -> Json:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _overlay(base[key], value) if nested else value
+    return merged

@@ -1,0 +1,1 @@
+"""Screening strategies, one file each."""

@@ -1,0 +1,1 @@
+"""Small public tools for programs built on optagent."""
