@@ -68,3 +68,9 @@ class Sector:
     @classmethod
     def from_json(cls, data: Json) -> Self:
         return cls(data["name"], data["etf"], Bars.from_json(data["bars"]))
+
+
+class Company(Frozen):
+    name: str | None = None
+    sector: str | None = None
+    market_cap: float | None = None  # dollars; a fund's net assets

@@ -1,13 +1,21 @@
 """What each source permits, and how long its data stays fresh."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from optagent.model.base import Frozen
 from optagent.model.request import Mode
-from optagent.model.sessions import market_age
+from optagent.model.sessions import last_close, market_age
+
+
+class RateLimit(Frozen):
+    """The most requests in any second, minute and 24 hours."""
+
+    per_second: PositiveInt | None = None
+    per_minute: PositiveInt | None = None
+    per_day: PositiveInt | None = None
 
 
 class Profile(Frozen):
@@ -17,8 +25,13 @@ class Profile(Frozen):
     permitted_use: Literal["personal", "any"]
     redistribution: bool
     entitlement: str
+    rate_limit: RateLimit = Field(default_factory=RateLimit)
     notices: tuple[str, ...] = ()
-    storage: Literal["all", "cited_only"] = "all"
+    storage: Literal["all", "cited_only", "ledger_only"] = "all"
+
+    def may_cache(self, *, cited: bool) -> bool:
+        """`cited` is for data that a memo is about to use, as opposed to a stock of it."""
+        return self.storage == "all" or (self.storage == "cited_only" and cited)
 
 
 class Providers(Frozen):
@@ -34,10 +47,41 @@ class Providers(Frozen):
         return None
 
 
-class TtlTable(Frozen):
-    """Greatest age of each kind of input."""
+_MARKET_KINDS = ("chain", "quote")
+_CLOCK_KINDS = (
+    "rate",
+    "corporate_dates",
+    "company",
+    "filings",
+    "macro",
+    "news",
+    "sentiment",
+    "analyst_trends",
+)
 
-    max_age_minutes: dict[str, PositiveFloat]
+
+class TtlTable(Frozen):
+    """Greatest age of each kind of input. Daily bars are fresh until the next close."""
+
+    max_age_minutes: dict[str, PositiveFloat]  # stands still while the market is shut
+    max_clock_minutes: dict[str, PositiveFloat]
+
+    @model_validator(mode="after")
+    def _kinds_are_known(self) -> Self:
+        for table, kinds in (
+            ("max_age_minutes", _MARKET_KINDS),
+            ("max_clock_minutes", _CLOCK_KINDS),
+        ):
+            for kind, minutes in getattr(self, table).items():
+                if kind not in kinds:
+                    raise ValueError(f"{table}.{kind}: unknown key")
+                if minutes > 365 * 24 * 60:
+                    raise ValueError(f"{table}.{kind}: should be at most a year")
+        return self
 
     def is_fresh(self, kind: str, data_time: datetime, now: datetime) -> bool:
-        return market_age(data_time, now) <= timedelta(minutes=self.max_age_minutes[kind])
+        if kind in self.max_age_minutes:
+            return market_age(data_time, now) <= timedelta(minutes=self.max_age_minutes[kind])
+        if kind in self.max_clock_minutes:
+            return now.timestamp() - data_time.timestamp() <= 60 * self.max_clock_minutes[kind]
+        return data_time >= last_close(now)
