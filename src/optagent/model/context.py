@@ -28,6 +28,15 @@ class MacroReading(Frozen):
     day: date
     origin: str  # the agency that publishes it
 
+    @property
+    def is_rate(self) -> bool:
+        return self.id != "vix"
+
+    @property
+    def period(self) -> str:
+        """A monthly figure is dated the first of its month, which is not when it came out."""
+        return f"{self.day:%Y-%m}" if self.id in ("cpi_yoy", "unemployment") else str(self.day)
+
 
 class Macro(Frozen):
     readings: tuple[MacroReading, ...]

@@ -40,6 +40,7 @@ PAYLOAD_OF_KIND: dict[str, type[Payload]] = {
     "sentiment": context.Sentiment,
     "analyst_trends": context.AnalystTrends,
     "sector": context.Sector,
+    "company": context.Company,
     "direction_model": Direction,
 }
 KIND_OF_PAYLOAD = {payload: kind for kind, payload in PAYLOAD_OF_KIND.items()}
