@@ -1,7 +1,30 @@
+# Written by scripts/fit_volatility.py. docs/forecast.md explains each key.
 format: 1
-fitted_on: provisional values, not fitted
+fitted_on: 503 stocks, 2019-01-03 to 2022-12-30
 windows: [5, 21, 63, 252]
 horizons:
-- {days: 10, intercept: -0.4, slopes: [0.2, 0.25, 0.25, 0.25]}
-move_levels: [0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99]
-move_quantiles: [-2.7, -1.6, -0.58, 0.0, 0.58, 1.6, 2.7]
+- days: 1
+  intercept: -0.0866
+  slopes: [0.4821, 0.2125, 0.1759, 0.1295]
+- days: 5
+  intercept: -0.0967
+  slopes: [0.3785, 0.2246, 0.2045, 0.1924]
+- days: 10
+  intercept: -0.1049
+  slopes: [0.3182, 0.2264, 0.2234, 0.232]
+- days: 21
+  intercept: -0.1181
+  slopes: [0.2495, 0.2409, 0.2412, 0.2684]
+- days: 42
+  intercept: -0.1185
+  slopes: [0.2322, 0.257, 0.2253, 0.2855]
+- days: 63
+  intercept: -0.1189
+  slopes: [0.2003, 0.3092, 0.1888, 0.3017]
+- days: 126
+  intercept: -0.0935
+  slopes: [0.2246, 0.3712, 0.0544, 0.3498]
+move_levels: [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85,
+  0.9, 0.95, 0.975, 0.99, 0.995, 0.999]
+move_quantiles: [-8.055, -4.777, -3.589, -2.431, -1.792, -1.24, -0.927, -0.705, -0.38, -0.121, 0.106,
+  0.327, 0.556, 0.82, 0.984, 1.193, 1.511, 1.803, 2.181, 2.463, 3.141]

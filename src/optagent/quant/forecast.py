@@ -1,14 +1,19 @@
 """Volatility over the days ahead, and the odds of a move of a given size."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 
 from optagent.model.base import Floats
+from optagent.model.sessions import TRADING_DAYS_A_YEAR
 from optagent.model.volatility import VolatilityModel
-from optagent.quant.volatility import TRADING_DAYS, ewma_volatility
+from optagent.quant.volatility import ewma_volatility, has_range, ordinary_variance
+
+_RECENT_BARS = 63
+_LEAST_RANGED = 48  # of the recent bars
+_QUIETEST = 0.02  # of the longest window's variance, so that a halted week has a logarithm
 
 
 class Forecast(NamedTuple):
@@ -24,27 +29,53 @@ def forecast_volatility(
     trading_days: int,
     model: VolatilityModel,
 ) -> Forecast | None:
-    """Annualised volatility over the next `trading_days`, if none of them brings earnings."""
-    with np.errstate(all="ignore"):
-        gap = np.log(open[1:] / close[:-1])
-        daily = gap**2 + (0.5 * np.log(high / low) ** 2 - 0.386 * np.log(close / open) ** 2)[1:]
-    if daily.size < 63 or not np.isfinite(daily).all() or daily[-5:].min() <= 0:
+    """Annualised volatility over the next `trading_days`, if none of them brings earnings.
+
+    A log HAR model (Corsi, 2009) where the bars have ranges, else EWMA. None for fewer than 21
+    closes, or a price that never moved.
+    """
+    bars = np.stack([open, high, low, close])[:, np.isfinite(close) & (close > 0)]
+    if has_range(*bars[:, -_RECENT_BARS:]).sum() < _LEAST_RANGED:
         vol = ewma_volatility(close)
         return Forecast(vol, "EWMA") if vol else None
-    fit = model.horizons[0]
-    logs = np.log([daily[-window:].mean() for window in model.windows])
-    return Forecast(float(np.sqrt(TRADING_DAYS * np.exp(fit.intercept + logs @ fit.slopes))), "HAR")
+    logs = log_window_means(ordinary_variance(*bars), model.windows)[-1]
+    by_horizon = [fit.intercept + logs @ fit.slopes for fit in model.horizons]
+    fitted_days = [fit.days for fit in model.horizons]
+    log_variance = np.interp(np.log(max(trading_days, 1)), np.log(fitted_days), by_horizon)
+    return Forecast(float(np.sqrt(TRADING_DAYS_A_YEAR * np.exp(log_variance))), "HAR")
+
+
+def log_window_means(variance: Floats, windows: Sequence[int]) -> Floats:
+    """The model's inputs: a row a day, a column a window. A short history fills what it can."""
+    totals = np.concatenate([[0], np.cumsum(variance)])
+    end = np.arange(1, totals.size)[:, None]
+    start = np.maximum(end - np.array(windows), 0)
+    means = (totals[end] - totals[start]) / (end - start)
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(np.maximum(means, _QUIETEST * means[:, -1:]))
+    return logs
 
 
 def move_cdf(z: ArrayLike, model: VolatilityModel) -> Floats:
-    """The chance that the log move, in forecast standard deviations, is at most `z`."""
-    chance: Floats = expit(_extend(z, np.array(model.move_quantiles), logit(model.move_levels)))
+    """The chance that the log move, in forecast standard deviations, is at most `z`.
+
+    The moves have a mean of zero. Log odds are linear between the fitted quantiles and beyond
+    them, which makes the tails exponential.
+    """
+    log_odds = _extend(z, np.array(model.move_quantiles), _log_odds(model.move_levels))
+    chance: Floats = np.exp(-np.logaddexp(0, -log_odds))
     return chance
 
 
 def move_quantile(p: ArrayLike, model: VolatilityModel) -> Floats:
     """The inverse of `move_cdf`."""
-    return _extend(logit(p), logit(model.move_levels), np.array(model.move_quantiles))
+    return _extend(_log_odds(p), _log_odds(model.move_levels), np.array(model.move_quantiles))
+
+
+def _log_odds(chance: ArrayLike) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        log_odds: Floats = np.log(chance) - np.log1p(np.negative(chance))
+    return log_odds
 
 
 def _extend(at: ArrayLike, x: Floats, y: Floats) -> Floats:
