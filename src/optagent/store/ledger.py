@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
 from itertools import islice
 from pathlib import Path
@@ -26,6 +26,7 @@ WHOLE_ROW = "whole_row"  # in a shortened line, the payload that holds all of th
 _HASHES = ("previous_hash", "hash")
 _MAX_ROW_BYTES = MAX_LINE_BYTES - 300  # room for three hashes
 _LOCK_SECONDS = 60
+_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\d\.jsonl")
 _RUN_ID_TAIL = re.compile("[0-9a-f]{6}")
 
 
@@ -72,26 +73,39 @@ class Ledger:
         since: date | None = None,
         until: date | None = None,
         newest_first: bool = False,
+        mentioning: Iterable[str] = (),
         on_skip: Callable[[str], None] = lambda why: None,
     ) -> Iterator[RunRecord]:
-        """Every run recorded on those UTC days. `on_skip` hears of each line that is not usable."""
+        """Every run recorded on those UTC days. `on_skip` hears of each line that is not usable.
+
+        `mentioning` passes over, unparsed, the lines that lack any of those JSON strings.
+        """
+        wanted = [compact_json(text).encode() for text in mentioning]
         for path in self.files(since, until)[:: -1 if newest_first else 1]:
             forwards = (line for _, line in lines.numbered_lines(path))
             for line in lines.lines_backwards(path) if newest_first else forwards:
                 try:
-                    yield self.record(line)
+                    if all(text in line for text in wanted):
+                        yield self.record(line)
                 except (DamageError, InputError) as error:
                     on_skip(str(error))
 
     def rows(self, *, kind: str | None = None, **selection: Any) -> Iterator[Json]:
         """The rows of `records(**selection)`, of one kind or of all."""
-        rows = (record.row for record in self.records(**selection))
+        records = self.records(mentioning=[kind] if kind else [], **selection)
+        rows = (record.row for record in records)
         return (row for row in rows if kind in (None, row.get("kind")))
 
     def files(self, since: date | None = None, until: date | None = None) -> list[Path]:
         first, last = str(since or date.min), str(until or date.max)
-        days = self.folder.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl")
-        return sorted(path for path in days if first <= path.stem <= last)
+        try:
+            names = sorted(path.name for path in self.folder.iterdir())
+        except FileNotFoundError:
+            return []
+        except OSError as error:  # a glob would call this an empty ledger
+            raise InputError(f"Cannot read {self.folder}: {error.strerror}.") from None
+        days = filter(_FILE_NAME.fullmatch, names)
+        return [self.folder / name for name in days if first <= name[:10] <= last]
 
     def record(self, line: bytes) -> RunRecord:
         """The run that a line records, in today's format."""

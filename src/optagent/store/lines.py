@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from optagent.model.base import Json, compact_json
+from optagent.model.errors import InputError
 from optagent.store.atomic import sync_folder
 
 _SEAL = re.compile(rb',"hash":"([0-9a-f]{64})"\}')
@@ -20,7 +22,7 @@ def append_sealed(path: Path, row: Json) -> Json:
     """Write the row and give the two hashes that it gained. The caller holds the lock."""
     with path.open("a+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)
-        with _mapped(path) as data:
+        with _mapped(file) as data:
             torn = data[-1:] not in (b"", b"\n")
             previous = next(filter(None, map(stated_hash, _backwards(data))), None)
         body = compact_json({**row, "previous_hash": previous})[:-1]
@@ -56,20 +58,20 @@ def parsed(line: bytes) -> Json | None:
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    with path.open("rb", buffering=1 << 20) as file:
+    with _reading(path) as file:
         for number, ended in enumerate(file, 1):
             if line := ended.strip():
                 yield number, line
 
 
 def lines_backwards(path: Path) -> Iterator[bytes]:
-    with _mapped(path) as data:
+    with _reading(path) as file, _mapped(file) as data:
         yield from _backwards(data)
 
 
 def lines_containing(path: Path, text: bytes) -> Iterator[bytes]:
     """As grep does it: search the bytes, and only then look for the ends of the line."""
-    with _mapped(path) as data:
+    with _reading(path) as file, _mapped(file) as data:
         end = 0
         while (found := data.find(text, end)) >= 0:
             end = data.find(b"\n", found) + 1 or len(data)
@@ -86,10 +88,18 @@ def _backwards(data: mmap.mmap | bytes) -> Iterator[bytes]:
 
 
 @contextmanager
-def _mapped(path: Path) -> Iterator[mmap.mmap | bytes]:
-    with path.open("rb") as file:
-        if not os.fstat(file.fileno()).st_size:
-            yield b""  # an empty file cannot be mapped
-            return
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            yield data
+def _reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb", buffering=1 << 20) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def _mapped(file: BinaryIO) -> Iterator[mmap.mmap | bytes]:
+    if not os.fstat(file.fileno()).st_size:
+        yield b""  # an empty file cannot be mapped
+        return
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        yield data
