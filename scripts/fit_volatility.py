@@ -42,7 +42,6 @@ class Sample(NamedTuple):
     inputs: Floats
     variance: Floats  # the mean squared return of the ordinary days
     move: Floats
-    has_report: Bools
     start: Days
     end: Days
 
@@ -102,7 +101,6 @@ def sample(stocks: list[Stock], days: int, before: np.datetime64) -> Sample:
             inputs=log_window_means(ordinary_variance(*prices), WINDOWS)[today - 1],
             variance=(returns**2 * ordinary).sum(axis=1) / ordinary.sum(axis=1),
             move=returns.sum(axis=1),
-            has_report=~ordinary.all(axis=1),
             start=bars.date[today],
             end=bars.date[today + days],
         )
@@ -131,15 +129,13 @@ def fit(stocks: list[Stock], before: np.datetime64) -> VolatilityModel:
     horizons = {days: fit_horizon(sample(stocks, days, before), days) for days in HORIZONS}
     rows, chosen = sample(stocks, MOVE_DAYS, before), horizons[MOVE_DAYS]
     deviation = np.sqrt(MOVE_DAYS * np.exp(chosen.intercept + rows.inputs @ chosen.slopes))
-    moves = (rows.move / deviation)[~rows.has_report]
     levels = (*TAIL_LEVELS, 0.5, *(round(1 - level, 3) for level in reversed(TAIL_LEVELS)))
     return VolatilityModel(
         fitted_on=f"{len(stocks)} stocks, {rows.start.min()} to {rows.end.max()}",
         windows=WINDOWS,
         horizons=tuple(horizons.values()),
         move_levels=levels,
-        # Without their mean: that these stocks rose in these years is no edge to count on.
-        move_quantiles=np.quantile(moves - moves.mean(), levels).round(3).tolist(),
+        move_quantiles=np.quantile(rows.move / deviation, levels).round(3).tolist(),
     )
 
 

@@ -59,7 +59,8 @@ def log_window_means(variance: Floats, windows: Sequence[int]) -> Floats:
 def move_cdf(z: ArrayLike, model: VolatilityModel) -> Floats:
     """The chance that the log move, in forecast standard deviations, is at most `z`.
 
-    The moves have a mean of zero. Log odds are linear between the fitted quantiles and beyond
+    These are moves as they happened, the market's slight upward drift included: use them for
+    odds, never to value a contract. Log odds are linear between the fitted quantiles and beyond
     them, which makes the tails exponential.
     """
     log_odds = _extend(z, np.array(model.move_quantiles), _log_odds(model.move_levels))
