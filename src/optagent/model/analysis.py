@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from optagent.model.base import Bools, Floats
-from optagent.model.candidate import Candidate
+from optagent.model.candidate import Candidate, Position
 from optagent.model.chain import Chain
 from optagent.model.facts import Fact
 from optagent.model.request import View
@@ -21,6 +21,8 @@ class PricedChain:
     quoted_spot: float
     quotes_spot: float  # the spot that the option quotes imply, else the quoted one
     standard: Bools  # false for an adjusted root
+    far: Bools  # a strike that is far off, or left from before a split
+    central: Bools  # the few quotes nearest each expiry's forward
     dte: Floats
     years: Floats
     spot: Floats  # with `dividend_yield`, what gives the expiry's forward
@@ -50,10 +52,17 @@ class Earnings:
     latest: datetime
     move: float | None  # the implied standard deviation of the jump
 
+    def falls_by(self, day: date) -> bool:
+        """Whether the report may come before that day's close."""
+        return day > self.earliest.date()
+
+    def variance_by(self, day: date) -> float:
+        return self.move**2 if self.move and self.falls_by(day) else 0.0
+
 
 @dataclass(frozen=True)
 class Volatility:
-    """`atm` is the first expiry at or after the horizon."""
+    """`atm` is the first expiry that is long enough to be screened."""
 
     term: tuple[ExpiryVol, ...]
     atm: ExpiryVol | None
@@ -63,7 +72,6 @@ class Volatility:
     ordinary_forecast: float | None  # to the horizon, without earnings
     forecast: float | None  # comparable with `atm`: with earnings, if they come before it expires
     forecast_method: str | None
-    iv_jump: tuple[ExpiryVol, ExpiryVol] | None  # suggests an event, where no date is known
     iv_rank: float | None
     iv_percentile: float | None
     iv_sessions: int
@@ -82,10 +90,10 @@ class Screening:
     passed: int
     rejected: dict[str, int]  # in the order that the rules apply
     candidates: tuple[Candidate, ...]  # the best few of each right, best first
-    nearest_miss: Rejection | None  # when nothing that suits the view passed
-    best_uncapped: Candidate | None  # when --max-loss ruled out a better contract
-    asked: Candidate | None  # --contract, if it could be priced
-    asked_rejection: Rejection | None
+    nearest_miss: Rejection | None = None  # when nothing that suits the view passed
+    best_uncapped: Candidate | None = None  # when --max-loss ruled out a better contract
+    asked: Candidate | None = None  # --contract, if it could be priced
+    asked_rejection: Rejection | None = None
 
     def of_right(self, right: str) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.right == right]
@@ -102,6 +110,7 @@ class Market:
     exit_time: datetime
     earnings: Earnings | None
     ex_dividend: date | None
+    iv_jump: tuple[ExpiryVol, ExpiryVol] | None  # suggests an event, where no date is known
     volatility: Volatility
 
 
@@ -112,8 +121,13 @@ class Analysis:
     screening: Screening
     facts: dict[str, Fact] = field(default_factory=dict)
     blocker: Verdict | None = None  # a SKIP that no rule or model could change
+    position: Position | None = None
 
     def eligible(self) -> list[Candidate]:
-        """The candidates that a verdict may name."""
-        everything = list(self.screening.candidates)
-        return self.screening.of_right(self.view.right) if self.view else everything
+        """The candidates that a verdict may name, best first."""
+        asked, rights = self.screening.asked, [self.view.right] if self.view else ["call", "put"]
+        return [
+            candidate
+            for candidate in self.screening.candidates
+            if candidate.right in rights and asked in (None, candidate)
+        ]

@@ -51,3 +51,17 @@ class Candidate(Frozen):
     def name(self) -> str:
         """As a trader says it: `2026-03-06 280 call`."""
         return f"{self.expiry} {self.strike:g} {self.right}"
+
+
+class Position(Frozen):
+    """A contract already held, in dollars for one. The last three need its IV."""
+
+    symbol: str
+    paid: float  # a share
+    cost: float
+    bid: float
+    profit_now: float  # if sold at the bid, after both fees
+    breakeven: float  # at expiry, on the price paid
+    horizon_breakeven: float | None
+    chance_of_profit: float | None  # at the horizon, with no view
+    cost_of_holding: float | None  # the volatility premium until the horizon

@@ -12,6 +12,7 @@ from optagent.model.bars import Bars
 from optagent.model.base import Json, compact_json
 from optagent.model.chain import Chain
 from optagent.model.direction import Direction
+from optagent.model.request import Prefs
 from optagent.model.text import plain
 
 
@@ -26,6 +27,7 @@ P = TypeVar("P", bound=Payload)
 
 # The names are stored in ledgers, so none may change.
 PAYLOAD_OF_KIND: dict[str, type[Payload]] = {
+    "request": Prefs,
     "quote": payloads.Quote,
     "chain": Chain,
     "bars": Bars,

@@ -4,7 +4,7 @@ import unicodedata
 
 
 def printable(text: str) -> str:
-    """The text without control, bidirectional or invisible characters. Line breaks become spaces."""
+    """Without control, bidirectional or invisible characters. Line breaks become spaces."""
     if text.isprintable():
         return text
     return "".join(
