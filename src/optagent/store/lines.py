@@ -25,9 +25,8 @@ def append_sealed(path: Path, row: Json) -> Json:
         with _mapped(file) as data:
             torn = data[-1:] not in (b"", b"\n")
             previous = next(filter(None, map(stated_hash, _backwards(data))), None)
-        body = compact_json({**row, "previous_hash": previous})[:-1]
-        digest = hashlib.sha256(body.encode()).hexdigest()
-        unwritten = b"\n" * torn + f'{body},"hash":"{digest}"}}\n'.encode()
+        line = sealed(row, previous)
+        unwritten = b"\n" * torn + line + b"\n"
         try:
             while unwritten:
                 unwritten = unwritten[file.write(unwritten) :]
@@ -38,7 +37,12 @@ def append_sealed(path: Path, row: Json) -> Json:
             raise
     if not size:
         sync_folder(path.parent)
-    return {"previous_hash": previous, "hash": digest}
+    return {"previous_hash": previous, "hash": stated_hash(line)}
+
+
+def sealed(row: Json, previous_hash: str | None) -> bytes:
+    body = compact_json({**row, "previous_hash": previous_hash})[:-1]
+    return f'{body},"hash":"{hashlib.sha256(body.encode()).hexdigest()}"}}'.encode()
 
 
 def stated_hash(line: bytes) -> str | None:
