@@ -8,4 +8,5 @@ class Direction(Frozen):
     brier: float  # out of sample
     base_rate_brier: float
     predictions: int
-    beats_base_rate: bool
+    beats_base_rate: bool  # by more than chance: `brier_gain_ci` lies above zero
+    brier_gain_ci: tuple[float | None, float | None] = (None, None)  # 95%

@@ -56,6 +56,11 @@ def trading_days_between(start: date, end: date) -> int:
     return sum(is_trading_day(start + _DAY * ahead) for ahead in range(1, (end - start).days + 1))
 
 
+def sessions_in(days: int) -> int:
+    """The sessions that so many calendar days usually hold: ten in a fortnight."""
+    return max(1, round(days * TRADING_DAYS_A_YEAR / YEAR.days))
+
+
 def is_open(moment: datetime) -> bool:
     day = new_york_date(moment)
     return is_trading_day(day) and session_open(day) <= moment < session_close(day)
