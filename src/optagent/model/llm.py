@@ -33,7 +33,6 @@ class NotSent(StrEnum):
     BAD_CONFIG = "bad_config"
     PROMPT_TOO_LARGE = "prompt_too_large"
     BUDGET_EXCEEDED = "budget_exceeded"
-    ROLE_BUDGET_EXCEEDED = "role_budget_exceeded"
     DAILY_BUDGET_EXCEEDED = "daily_budget_exceeded"
     SPENDING_LOG_FAILED = "spending_log_failed"
 
@@ -61,6 +60,8 @@ class CallUsage(Frozen):
     input_tokens: int
     output_tokens: int
     spent_usd: float
+    problem: str | None = None  # written by code
+    server_message: str | None = None  # outside text, so it stays out of the memo
 
 
 class LlmUsage(Frozen):
@@ -72,6 +73,7 @@ class LlmUsage(Frozen):
     fallback_detail: str | None = None
     budget_usd: float | None = None
     expected_usd: float | None = None  # only when tiktoken's vocabulary is on disk
+    prices_as_of: date | None = None
     calls: tuple[CallUsage, ...] = ()
     withheld: tuple[str, ...] = ()  # ids of the facts whose text tried to instruct
 

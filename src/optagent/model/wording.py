@@ -50,3 +50,8 @@ def fact_value(fact: Fact) -> str:
             return counted(round(value), "day")
         case _:
             return f"{value:,.{3 if abs(value) < 1 else 2}f}"
+
+
+def cost(dollars: float) -> str:
+    """What a model call costs, which is often under a cent."""
+    return usd(dollars, 2 if round(dollars, 4) == round(dollars, 2) else 4)

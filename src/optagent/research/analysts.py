@@ -4,14 +4,14 @@ The thresholds are customary, not fitted: none of this has a measured edge.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from optagent.model.facts import Fact, Topic
 from optagent.model.panel import Opinion, Panel, Stance
 from optagent.model.verdict import Claim
 from optagent.model.wording import fact_value, percent
-from optagent.research.injection import withheld
+from optagent.research.injection import citable, withheld
 
 Facts = Mapping[str, Fact]
 Vote = tuple[int, Claim]  # 1 bullish, -1 bearish, 0 neither
@@ -31,7 +31,7 @@ _DOWNBEAT = re.compile(
     r"|plunge[sd]?|slump(?:s|ed)?|lawsuit|probe|recalls?|layoffs|bankruptcy"
     r"|shortages?|disruptions?|delay(?:s|ed)?|tariffs?|export (?:ban|curbs?|controls?))\b"
 )
-# Bankruptcy, accelerated debt, impairment, delisting, a change of auditor, restatement; late reports.
+# Bankruptcy, accelerated debt, impairment, delisting, a new auditor, restatement, a late report.
 _RED_FLAG = re.compile(r"\b(?:1\.03|2\.04|2\.06|3\.01|4\.01|4\.02|NT 10-[KQ])\b")
 
 
@@ -85,7 +85,8 @@ def _news(facts: Facts) -> Iterator[Vote]:
         upbeat = tuple(name for name, text in headlines.items() if _UPBEAT.search(text))
         downbeat = tuple(name for name, text in headlines.items() if _DOWNBEAT.search(text))
         vote = (len(upbeat) > len(downbeat)) - (len(upbeat) < len(downbeat))
-        tone, cited = (("neither way", tuple(headlines)), ("upbeat", upbeat), ("downbeat", downbeat))[vote]
+        tone = {1: "upbeat", -1: "downbeat", 0: "neither way"}[vote]
+        cited = {1: upbeat, -1: downbeat, 0: tuple(headlines)}[vote]
         yield vote, Claim(text=f"By their keywords, the headlines lean {tone}.", facts=cited[:5])
 
 
@@ -113,11 +114,9 @@ class Analyst:
     rules: Callable[[Facts], Iterator[Vote]]
     signals: int  # how many votes its rules cast when no data is missing
 
-    def own(self, facts: Iterable[Fact]) -> dict[str, Fact]:
+    def own(self, facts: Facts) -> dict[str, Fact]:
         """The only facts that it may see or cite."""
-        mine = [fact for fact in facts if fact.topic is self.topic]
-        hidden = withheld(mine)
-        return {fact.id: fact for fact in mine if fact.id not in hidden}
+        return citable({name: fact for name, fact in facts.items() if fact.topic is self.topic})
 
     def abstains(self, note: str, *, discarded: bool = False) -> Opinion:
         return Opinion(
@@ -129,7 +128,7 @@ class Analyst:
             discarded=discarded,
         )
 
-    def by_rules(self, facts: Iterable[Fact]) -> Opinion:
+    def by_rules(self, facts: Facts) -> Opinion:
         votes = list(self.rules(self.own(facts)))
         if not votes:
             return self.abstains(NO_DATA)
@@ -157,7 +156,7 @@ ANALYSTS = (
 
 
 def rule_panel(facts: Facts) -> Panel:
-    return convene([analyst.by_rules(facts.values()) for analyst in ANALYSTS], facts)
+    return convene([analyst.by_rules(facts) for analyst in ANALYSTS], facts)
 
 
 def convene(opinions: Sequence[Opinion], facts: Facts) -> Panel:

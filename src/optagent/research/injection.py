@@ -5,7 +5,7 @@ A word list can be evaded, so this is the first defence only. The checks on the 
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from optagent.model.facts import Fact
 from optagent.model.text import printable
@@ -68,6 +68,12 @@ def withheld(facts: Iterable[Fact]) -> tuple[str, ...]:
         if isinstance(fact.value, str)
         and (tries_to_instruct(fact.value) or tries_to_instruct(fact.label))
     )
+
+
+def citable(facts: Mapping[str, Fact]) -> dict[str, Fact]:
+    """The facts that a model is shown, and so may cite."""
+    hidden = withheld(facts.values())
+    return {name: fact for name, fact in facts.items() if name not in hidden}
 
 
 def _folded(text: str) -> str:

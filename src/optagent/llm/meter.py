@@ -1,0 +1,149 @@
+"""The only way to a model: price every possible call, reserve the sum on disk, send, settle."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+from optagent.llm.budget import Allowance, Need, allowance, expected_usd, price_of, require_within
+from optagent.llm.config import LlmConfig, price_table
+from optagent.llm.exchange import Call, Consultation
+from optagent.llm.protocol import LLMClient, LLMRequest, LLMUnavailable
+from optagent.llm.providers import chosen_provider, make_client
+from optagent.llm.question import Question
+from optagent.llm.sending import in_background, send
+from optagent.model.errors import InputError
+from optagent.model.llm import LlmOptions, LlmUsage, NotSent
+from optagent.model.text import plain
+from optagent.model.wording import cost
+from optagent.store import spending
+
+Send = Callable[[Sequence[Question]], list[Call]]
+
+OWN_CLIENT_TIMEOUT_SECONDS = 300
+
+
+class Meter:
+    """For one run. Each need may be sent once."""
+
+    def __init__(self, config: LlmConfig, options: LlmOptions, client: LLMClient | None) -> None:
+        self._config, self._options, self._given = config, options, client
+        self._budget = config.run_budget_usd if options.budget is None else options.budget
+        self._day = datetime.now(UTC).date()
+        self._plan = LlmUsage(
+            provider=options.provider,
+            model=options.model,
+            estimated_usd=0,
+            spent_usd=0,
+            fallback_reason=None,
+            budget_usd=self._budget,
+        )
+        self._unsent: dict[str, tuple[Allowance, spending.Charge]] = {}
+        self._calls: list[Call] = []
+        self._overran = False
+
+    def run(self, needs: Sequence[Need], converse: Callable[[Send], object]) -> Consultation:
+        """`converse` is called only if all the needs are paid for, with the means to send them."""
+        try:
+            client = self._client()
+            self._reserve(client, self._priced(client, needs))
+        except LLMUnavailable as refusal:
+            return self.decline(refusal.reason, str(refusal))
+        try:
+            converse(partial(self._send_all, client))
+        finally:
+            self._settle([charge for _, charge in self._unsent.values()], usd=0.0)
+        return Consultation(plan=self._plan, calls=tuple(self._calls))
+
+    def decline(self, reason: NotSent, detail: str) -> Consultation:
+        self._note(fallback_reason=reason, fallback_detail=plain(detail, 400))
+        return Consultation(plan=self._plan)
+
+    def _note(self, **learnt: object) -> None:
+        self._plan = self._plan.model_copy(update=learnt)
+
+    def _client(self) -> LLMClient:
+        if self._given is not None:
+            return self._given
+        provider = chosen_provider(self._options.provider)
+        model = self._options.model or self._config.providers[provider].model
+        self._note(provider=provider, model=model)
+        return make_client(provider, model=model)
+
+    def _priced(self, client: LLMClient, needs: Sequence[Need]) -> dict[str, Allowance]:
+        prices, known = price_table(), self._config.providers.get(client.provider)
+        strong = self._options.model or client.model
+        cheap = (known.analyst_model if known else None) or strong
+        self._note(provider=client.provider, model=cheap if needs[-1].cheap else strong)
+        allowed = {}
+        for need in needs:
+            model = cheap if need.cheap else strong
+            price = price_of(model, client, prices)
+            allowed[need.question.role] = allowance(need, model, price, self._config)
+        worst = round(sum(each.worst_usd for each in allowed.values()), 8)
+        self._note(estimated_usd=worst, prices_as_of=prices.as_of)
+        require_within(worst, self._budget)
+        if worst:
+            calls = [(need.question, allowed[need.question.role].price) for need in needs]
+            self._note(expected_usd=expected_usd(calls, self._config))
+        return allowed
+
+    def _reserve(self, client: LLMClient, allowed: dict[str, Allowance]) -> None:
+        charges = [
+            spending.Charge(provider=client.provider, model=it.model, role=role, usd=it.worst_usd)
+            for role, it in allowed.items()
+        ]
+        limit = self._config.daily_budget_usd
+        try:
+            spending.reserve(self._day, charges, limit)
+        except spending.DayIsSpent as full:
+            raise LLMUnavailable(
+                NotSent.DAILY_BUDGET_EXCEEDED,
+                f"{cost(full.committed)} of today's {cost(limit)} is spent or reserved, and this "
+                f"run could cost {cost(self._plan.estimated_usd)}. Wait for midnight UTC, or raise "
+                "daily_budget_usd in llm.yaml.",
+            ) from None
+        except (OSError, InputError) as error:
+            message = f"the spending log could not be kept: {error}"
+            raise LLMUnavailable(NotSent.SPENDING_LOG_FAILED, message) from None
+        self._unsent = {charge.role: (allowed[charge.role], charge) for charge in charges}
+
+    def _send_all(self, client: LLMClient, questions: Sequence[Question]) -> list[Call]:
+        """At once. Nothing goes to a server that has billed a call above its worst case."""
+        if self._overran:
+            return []
+        pending = [
+            in_background(partial(self._send, client, question, *self._unsent.pop(question.role)))
+            for question in questions
+        ]
+        calls = [future.result() for future in pending]
+        self._calls += calls
+        return calls
+
+    def _send(
+        self, client: LLMClient, question: Question, allowed: Allowance, charge: spending.Charge
+    ) -> Call:
+        if question.size > allowed.input_bound:
+            raise RuntimeError(f"the {question.role} prompt outgrew what was reserved for it")
+        known = self._config.providers.get(client.provider)
+        request = LLMRequest(
+            model=allowed.model,
+            system=question.system,
+            prompt=question.prompt,
+            schema=question.schema,
+            max_output_tokens=self._config.max_output_tokens,
+            timeout_seconds=known.timeout_seconds if known else OWN_CLIENT_TIMEOUT_SECONDS,
+            effort=allowed.price.effort,
+        )
+        call = send(client, question, request, allowed.price, self._config)
+        counts = call.usage.model_dump(include={"requests", "input_tokens", "output_tokens"})
+        self._settle([charge], usd=call.usage.spent_usd, **counts)
+        if call.usage.spent_usd > round(allowed.worst_usd, 8):
+            self._overran = True
+        return call
+
+    def _settle(self, charges: Sequence[spending.Charge], **actual: float) -> None:
+        settled = [charge.model_copy(update={"settled": True, **actual}) for charge in charges]
+        if settled:
+            with suppress(OSError):  # the reservation then stands, which errs on the safe side
+                spending.settle(self._day, settled)

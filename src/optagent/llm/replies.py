@@ -1,0 +1,86 @@
+"""The closed objects that a model may reply with. Their shape is checked here, their truth later."""
+
+import json
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from optagent.model.base import Frozen, Json
+from optagent.model.panel import Stance
+from optagent.model.text import plain
+from optagent.model.verdict import Action, Claim
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+MAX_CLAIMS = 10
+MAX_CLAIM_CHARACTERS = 600
+MAX_CITATIONS = 20
+
+
+def _as_shown(text: str) -> str:
+    """What is checked must be what is printed."""
+    if shown := plain(text, MAX_CLAIM_CHARACTERS):
+        return shown
+    raise ValueError("the text is empty")
+
+
+def _in_lower_case(value: object) -> object:
+    """Constrained decoding does not always keep an enum's capitals."""
+    return value.lower() if isinstance(value, str) else value
+
+
+Name = Annotated[str, Field(max_length=80)]
+Confidence = Annotated[float, Field(ge=0, le=1)]
+
+
+class Statement(Frozen):
+    text: Annotated[str, Field(max_length=MAX_CLAIM_CHARACTERS), AfterValidator(_as_shown)]
+    facts: Annotated[list[Name], Field(max_length=MAX_CITATIONS)]
+
+
+Statements = Annotated[list[Statement], Field(max_length=MAX_CLAIMS)]
+
+
+class Proposal(Frozen):
+    # Any text is let in, so that it is the `verdict_enum` check that records a wrong action.
+    action: Annotated[
+        Name, AfterValidator(str.upper), Field(json_schema_extra={"enum": [*map(str, Action)]})
+    ]
+    contract: Name | None
+    confidence: Confidence
+    claims: Statements
+    risks: Statements
+
+
+class Reading(Frozen):
+    """An analyst's."""
+
+    stance: Annotated[Stance, BeforeValidator(_in_lower_case)]
+    confidence: Confidence
+    claims: Statements
+
+
+class Ruling(Frozen):
+    """The risk officer's. It has no field in which to name another trade."""
+
+    veto: bool
+    reasons: Statements
+
+
+def claims_of(statements: list[Statement]) -> tuple[Claim, ...]:
+    return tuple(Claim(text=said.text, facts=tuple(said.facts)) for said in statements)
+
+
+def read_reply(text: str, reply: type[Reply]) -> Reply | None:
+    """None unless the whole text is one such object. JSON is never dug out of prose."""
+    try:
+        json.loads(text, object_pairs_hook=_once_each, parse_constant=int)  # int("NaN") raises
+        return reply.model_validate_json(text, strict=True)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _once_each(pairs: list[tuple[str, object]]) -> Json:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return fields

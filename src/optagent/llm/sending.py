@@ -1,0 +1,113 @@
+"""One call: its attempts, their deadline, and what each is charged."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from optagent.llm.config import LlmConfig, Price
+from optagent.llm.exchange import Call
+from optagent.llm.protocol import LLMClient, LLMError, LLMReply, LLMRequest
+from optagent.llm.question import Question
+from optagent.llm.replies import read_reply
+from optagent.model.llm import CallStatus, CallUsage
+from optagent.model.text import plain
+from optagent.store.secrets import redact
+
+T = TypeVar("T")
+
+LONGEST_WAIT_SECONDS = 30
+LONGEST_REPLY = 100_000  # characters: far beyond the output cap, which a server may ignore
+PROBLEMS = {
+    CallStatus.REFUSED: "the model refused",
+    CallStatus.TRUNCATED: "the reply was cut off at the output cap",
+    CallStatus.MALFORMED: "the reply was not the object asked for",
+}
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """On a daemon thread, so that neither a deadline nor Ctrl-C has to wait for a server."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def send(
+    client: LLMClient, question: Question, request: LLMRequest, price: Price, config: LlmConfig
+) -> Call:
+    """Only a request that brought no reply is tried again. Any reply is final."""
+    requests = input_tokens = output_tokens = 0
+    while True:
+        result = _attempt(client, request)
+        billed_input, billed_output = _billed(result, question.size, request.max_output_tokens)
+        input_tokens, output_tokens = input_tokens + billed_input, output_tokens + billed_output
+        requests += 1
+        if isinstance(result, LLMReply) or requests > config.retries:
+            break
+        if not result.retryable or result.retry_after > LONGEST_WAIT_SECONDS:
+            break
+        backoff = min(config.retry_wait_seconds * 2 ** (requests - 1), LONGEST_WAIT_SECONDS)
+        time.sleep(max(backoff, result.retry_after))
+
+    text, said, problem = "", None, None
+    if isinstance(result, LLMError):
+        status, said = CallStatus.UNREACHABLE, result.server_message
+        problem = plain(redact(str(result)))
+    else:
+        text = redact(result.text)[:LONGEST_REPLY].encode(errors="replace").decode()
+        status = CallStatus(result.ending)
+        if status is CallStatus.OK and read_reply(text, question.reply) is None:
+            status = CallStatus.MALFORMED
+    usage = CallUsage(
+        role=question.role,
+        model=request.model,
+        status=status,
+        requests=requests,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        spent_usd=round(price.of(input_tokens, output_tokens), 8),
+        problem=problem or PROBLEMS.get(status),
+        server_message=plain(redact(said)) if said else None,
+    )
+    return Call(usage=usage, system=question.system, prompt=question.prompt, reply=text)
+
+
+def _attempt(client: LLMClient, request: LLMRequest) -> LLMReply | LLMError:
+    """An SDK's time-out is for each read, so a trickling server needs a deadline over the whole."""
+    future = in_background(lambda: client.complete(request))
+    if not wait([future], request.timeout_seconds).done:
+        return LLMError.timed_out(request.timeout_seconds)
+    try:
+        reply = future.result()
+    except LLMError as error:
+        return error
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+        # The SDKs hand over a 200 of any shape, and it breaks where it is first read.
+        return LLMReply("", ending="malformed")
+    except Exception as error:
+        return LLMError(f"the client raised {type(error).__name__}", server_message=str(error))
+    readable = isinstance(reply, LLMReply) and isinstance(reply.text, str)
+    return reply if readable else LLMReply("", ending="malformed")
+
+
+def _billed(result: LLMReply | LLMError, input_bound: int, output_cap: int) -> tuple[int, int]:
+    """What is not known to have been free or smaller is charged at its bound."""
+    if isinstance(result, LLMError):
+        return (input_bound, output_cap) if result.billed else (0, 0)
+    declined = result.ending == "refused" and result.output_tokens == 0
+    return (
+        _count(result.input_tokens) or input_bound,
+        0 if declined else _count(result.output_tokens) or output_cap,
+    )
+
+
+def _count(reported: object) -> int | None:
+    return reported if isinstance(reported, int) and 0 < reported < 10**9 else None
