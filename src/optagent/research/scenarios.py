@@ -7,11 +7,11 @@ forecast may shrink the move expected while it is held, and may never enlarge it
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
 
 from optagent.model.analysis import Market
 from optagent.model.base import SHARES_PER_CONTRACT, Floats
@@ -156,5 +156,5 @@ def market_chance_of_reaching(market: Market, target: float) -> float | None:
     move, spot = market.volatility.implied_move, market.priced.quoted_spot
     if not move:
         return None
-    above = float(ndtr(np.log(spot / target) / move - move / 2))
+    above = NormalDist().cdf(np.log(spot / target) / move - move / 2)
     return above if target > spot else 1 - above

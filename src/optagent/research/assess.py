@@ -1,0 +1,142 @@
+"""From a snapshot to an analysis: all that can be said before anyone decides."""
+
+from optagent.model import sessions
+from optagent.model.analysis import Analysis, Market, Screening
+from optagent.model.candidate import Position
+from optagent.model.chain import Chain
+from optagent.model.errors import InputError
+from optagent.model.payloads import Quote
+from optagent.model.request import Prefs, View
+from optagent.model.snapshot import Snapshot
+from optagent.model.symbols import parse_occ
+from optagent.model.verdict import SkipReason, Verdict
+from optagent.model.wording import clock, counted, usd
+from optagent.research import admission
+from optagent.research.data_quality import has_live_quotes, is_reported
+from optagent.research.facts import collect_facts
+from optagent.research.market import measure_market
+from optagent.research.position import mark_position
+from optagent.research.rules import RULE_NAMES
+from optagent.research.screener import screen_chain
+
+
+def assess(snapshot: Snapshot) -> Analysis:
+    chain, quote = snapshot.payload(Chain), snapshot.payload(Quote)
+    refusal = admission.refusal(snapshot)
+    if refusal or chain is None or quote is None:
+        return Analysis(snapshot.prefs.view, None, Screening(0, 0, {}, ()), blocker=refusal)
+    view = _view(snapshot.prefs, quote.price)
+    market = measure_market(snapshot, chain, quote)
+    screening = screen_chain(snapshot, market, view)
+    position = mark_position(snapshot, market)
+    blocker = (
+        admission.staleness(snapshot)
+        or _no_live_quotes(snapshot, chain)
+        or _already_held(position)
+        or _no_liquidity_data(snapshot, chain)
+        or _contract_rejected(snapshot.prefs, screening, view)
+        or _no_candidates(snapshot, market, screening, view)
+    )
+    facts = collect_facts(snapshot, market, screening)
+    return Analysis(view, market, screening, facts, blocker, position)
+
+
+def _view(prefs: Prefs, spot: float) -> View | None:
+    """A target is a view in itself."""
+    if prefs.target is None:
+        return prefs.view
+    if prefs.target == spot:
+        raise InputError(f"--target {usd(spot)} is the share price itself, so it is no view.")
+    implied = View.BULLISH if prefs.target > spot else View.BEARISH
+    if prefs.view not in (None, implied):
+        side = "above" if implied is View.BULLISH else "below"
+        raise InputError(
+            f"--target {usd(prefs.target)} is {side} the share price of {usd(spot)}, "
+            f"but --view is {prefs.view}."
+        )
+    return implied
+
+
+def _no_live_quotes(snapshot: Snapshot, chain: Chain) -> Verdict | None:
+    if has_live_quotes(chain):
+        return None
+    now = snapshot.as_of
+    retry = (
+        "in half an hour"
+        if sessions.is_open(now)
+        else f"45 minutes after the open at {clock(sessions.next_open(now))}"
+    )
+    return Verdict.skip(
+        SkipReason.NO_LIVE_QUOTES,
+        "The chain has almost no bids or asks: vendors blank them overnight and just after the "
+        f"open, and an old trade is not a price. Try again {retry}.",
+    )
+
+
+def _already_held(position: Position | None) -> Verdict | None:
+    return position and Verdict.skip(
+        SkipReason.POSITION_ALREADY_HELD,
+        f"You hold this contract: at the bid it shows {usd(position.profit_now, signed=True)}. "
+        "Leave out --paid for a verdict on buying it today.",
+    )
+
+
+def _no_liquidity_data(snapshot: Snapshot, chain: Chain) -> Verdict | None:
+    limits = snapshot.settings.screener
+    filters = {
+        "open interest": (limits.min_open_interest, chain.open_interest, "--min-open-interest 0"),
+        "volume": (limits.min_volume, chain.volume, "--min-volume 0"),
+    }
+    missing = {
+        name: flag
+        for name, (least, column, flag) in filters.items()
+        if least and not is_reported(column)
+    }
+    if not missing:
+        return None
+    return Verdict.skip(
+        SkipReason.LIQUIDITY_DATA_MISSING,
+        f"The chain reports no {' or '.join(missing)}. That is missing data, and no sign that "
+        f"the options are illiquid. To screen without it, add {' '.join(missing.values())}.",
+    )
+
+
+def _contract_rejected(prefs: Prefs, screening: Screening, view: View | None) -> Verdict | None:
+    if found := screening.asked_rejection:
+        rule = f" by the rule on {RULE_NAMES[found.rule]}" if found.rule in RULE_NAMES else ""
+        reason = f"{found.symbol} is rejected{rule}: {found.detail}."
+    elif screening.asked and view and screening.asked.right != view.right:
+        reason = f"{prefs.contract} is a {screening.asked.right}, and your view is {view}."
+    else:
+        return None
+    return Verdict.skip(
+        SkipReason.CONTRACT_REJECTED, f"{reason} Leave out --contract to see the best that pass."
+    )
+
+
+def _no_candidates(
+    snapshot: Snapshot, market: Market, screening: Screening, view: View | None
+) -> Verdict | None:
+    if screening.of_right(view.right) if view else screening.candidates:
+        return None
+    noun, miss = view.right if view else "contract", screening.nearest_miss
+    least, most = snapshot.prefs.dte_window
+    if miss is None:
+        reason = f"The chain has no {noun}s."
+    elif miss.rule == "outside_dte_window":
+        listed = sorted({int(days) for days in market.priced.dte if days >= 0})
+        nearest = min(listed, key=lambda days: max(least - days, days - most), default=None)
+        reason = f"No {noun} expires in {least} to {most} days"
+        reason += (
+            ": every one has expired. Check --as-of."
+            if nearest is None
+            else f": the nearest expiry is {counted(nearest, 'day')} out. Change --horizon."
+        )
+    else:
+        contract = parse_occ(miss.symbol)
+        right = "call" if contract.is_call else "put"
+        reason = (
+            f"No {noun} passes the screen; the limit that binds is {RULE_NAMES[miss.rule]}. The "
+            f"nearest miss is the {contract.expiry} {contract.strike:g} {right}: {miss.detail}."
+        )
+    return Verdict.skip(SkipReason.NO_CANDIDATES_AFTER_SCREEN, reason)

@@ -1,0 +1,120 @@
+"""What a buyer of one contract should be warned of. Code writes these, whoever chose it."""
+
+from collections.abc import Iterator
+
+from optagent.model.analysis import Analysis, Market
+from optagent.model.base import SHARES_PER_CONTRACT
+from optagent.model.candidate import Candidate
+from optagent.model.snapshot import Snapshot
+from optagent.model.verdict import Claim
+from optagent.model.wording import percent, usd
+from optagent.research.facts import fact_prefix
+
+LOW_DELTA = 0.25
+_NEAR_EXPIRY_DAYS = 2
+_STALE_SPOT_MOVE = 0.001  # less is within the noise of the quotes
+_STALE_ASK_MOVE = 0.02
+
+
+def cautions(snapshot: Snapshot, analysis: Analysis, contract: Candidate) -> list[Claim]:
+    market = analysis.market
+    if market is None:
+        return []
+    prefix = fact_prefix(analysis.screening, contract)
+    return [
+        *_on_price(snapshot, analysis, market, contract, prefix),
+        *_on_events(market, contract),
+        *_on_the_contract(market, contract, prefix),
+    ]
+
+
+def likely_ask(market: Market, contract: Candidate) -> float | None:
+    """What it probably costs at the quoted spot, when the share has moved since its quote."""
+    priced = market.priced
+    move = priced.quoted_spot - priced.quotes_spot
+    bounded = max(-1.0, min(1.0, contract.delta + contract.gamma * move / 2))
+    change = bounded * move if bounded * contract.delta > 0 else -contract.ask / 2
+    material = abs(change) >= max(_STALE_ASK_MOVE * contract.ask, 0.01)
+    if abs(move) < _STALE_SPOT_MOVE * priced.quoted_spot or not material:
+        return None
+    return max(contract.ask + change, 0.01)
+
+
+def likely_cost(snapshot: Snapshot, ask: float) -> float:
+    return SHARES_PER_CONTRACT * round(ask, 2) + snapshot.settings.decision.fee
+
+
+def _claim(text: str, *facts: str) -> Claim:
+    return Claim(text=text, facts=facts)
+
+
+def _on_price(
+    snapshot: Snapshot, analysis: Analysis, market: Market, contract: Candidate, prefix: str
+) -> Iterator[Claim]:
+    priced, best = market.priced, analysis.screening.best_uncapped
+    if likely_ask(market, contract):
+        yield _claim(
+            f"The asks are stale: they fit a share price of {usd(priced.quotes_spot)}, and it is "
+            f"now {usd(priced.quoted_spot)}. Get a live quote first.",
+            "implied_spot",
+            "spot",
+        )
+    if best and not snapshot.prefs.contract and best.right == contract.right:
+        yield _claim(
+            f"Your cap forced a worse contract. Without it the best is the {best.name}, with a "
+            f"max loss of {usd(best.max_loss)}.",
+            "uncapped_max_loss",
+        )
+    if market.volatility.ordinary_forecast is None:
+        yield _claim(
+            "With no recent daily prices there is no forecast, so nothing here tests whether an "
+            f"IV of {percent(contract.iv)} is dear.",
+            f"{prefix}.iv",
+        )
+
+
+def _on_events(market: Market, contract: Candidate) -> Iterator[Claim]:
+    earnings, exit_day = market.earnings, min(market.exit_time.date(), contract.expiry)
+    if earnings and earnings.falls_by(exit_day):
+        priced_in = (
+            "IV will fall afterwards, and the odds allow for that."
+            if earnings.move
+            else "IV will fall afterwards, and the odds do NOT allow for it: too few expiries."
+        )
+        text = f"Earnings on {earnings.day} come before your exit. {priced_in}"
+        yield _claim(text, "earnings_date")
+    elif earnings and earnings.falls_by(contract.expiry):
+        text = (
+            f"Earnings on {earnings.day} are priced into this contract: hold it past your exit, "
+            "and its IV will fall."
+        )
+        yield _claim(text, "earnings_date")
+    if market.iv_jump and contract.expiry > market.iv_jump[0].expiry:
+        low, high = market.iv_jump
+        yield _claim(
+            f"IV jumps from {percent(low.iv)} on {low.expiry} to {percent(high.iv)} on "
+            f"{high.expiry}, which suggests earnings between them. Give --earnings to price the "
+            "fall in IV afterwards.",
+            "iv_before_jump",
+            "iv_after_jump",
+        )
+    if contract.right == "call" and market.ex_dividend and market.ex_dividend <= contract.expiry:
+        yield _claim(
+            f"The share goes ex-dividend on {market.ex_dividend}, within this call's life. Deep in "
+            "the money, sell or exercise it the day before.",
+            "ex_dividend_date",
+        )
+
+
+def _on_the_contract(market: Market, contract: Candidate, prefix: str) -> Iterator[Claim]:
+    if abs(contract.delta) < LOW_DELTA:
+        yield _claim(
+            f"With a delta of only {contract.delta:.2f}, it most often expires worthless.",
+            f"{prefix}.delta",
+        )
+    if (contract.expiry - market.exit_time.date()).days <= _NEAR_EXPIRY_DAYS:
+        yield _claim(
+            f"It expires on {contract.expiry}, close to your exit. Left unsold in the money, it is "
+            "exercised automatically, into a position in 100 shares.",
+            f"{prefix}.symbol",
+        )
