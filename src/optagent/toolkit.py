@@ -1,1 +1,93 @@
-"""Small public tools for programs built on optagent."""
+"""Small public tools for programs built on optagent. Only the names in `__all__` are public."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from optagent.adapters.demo.company import DEMO_NOW
+from optagent.model.base import Frozen, Json
+from optagent.model.errors import InputError, OptagentError, first_problem
+from optagent.model.panel import Panel
+from optagent.model.sessions import (
+    is_open,
+    new_york_date,
+    next_open,
+    next_trading_day,
+    parse_as_of,
+    previous_trading_day,
+    session_close,
+)
+from optagent.model.symbols import is_demo, parse_ticker
+from optagent.model.text import plain
+from optagent.model.wording import clock, counted, percent, span, usd
+from optagent.research.injection import is_unsafe_prose, tries_to_instruct
+from optagent.store import lines
+from optagent.store.atomic import write_atomic
+from optagent.store.secrets import redact
+
+__all__ = [
+    "DEMO_NOW",
+    "Frozen",
+    "InputError",
+    "Json",
+    "OptagentError",
+    "Panel",
+    "SealedLog",
+    "clock",
+    "counted",
+    "first_problem",
+    "is_demo",
+    "is_open",
+    "is_unsafe_prose",
+    "new_york_date",
+    "next_open",
+    "next_trading_day",
+    "parse_as_of",
+    "parse_ticker",
+    "percent",
+    "plain",
+    "previous_trading_day",
+    "redact",
+    "session_close",
+    "span",
+    "spot",
+    "tries_to_instruct",
+    "usd",
+    "write_atomic",
+]
+
+
+def spot(ticker: str) -> tuple[float, datetime]:
+    """The last price and when it was made. Raises `OptagentError` when there is none."""
+    if is_demo(ticker):
+        from optagent.adapters.demo.company import company
+
+        return company(ticker).spot, DEMO_NOW
+    raise OptagentError(f"no price for {ticker}")
+
+
+@dataclass(frozen=True)
+class SealedLog:
+    """JSON lines as the ledger writes them: each holds its own hash and that of the one before."""
+
+    path: Path
+
+    def append(self, row: Json) -> None:
+        """Synced to disk. The caller keeps other writers out."""
+        lines.append_sealed(self.path, row)
+
+    def newest_first(self) -> Iterator[Json]:
+        """The rows that are still as they were written."""
+        intact = filter(lines.is_intact, lines.lines_backwards(self.path))
+        return filter(None, map(lines.parsed, intact))
+
+    def damaged_lines(self) -> list[int]:
+        """The numbers of the lines that were edited or torn, or that follow a removed one."""
+        damaged, previous = [], None
+        for number, line in lines.numbered_lines(self.path):
+            row = lines.parsed(line) if lines.is_intact(line) else None
+            if row is None or row.get("previous_hash") != previous:
+                damaged.append(number)
+            previous = lines.stated_hash(line) or previous
+        return damaged

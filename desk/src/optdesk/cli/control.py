@@ -1,0 +1,95 @@
+"""`init`, `halt`, `resume`, `auth` and `serve`."""
+
+from typing import Annotated
+
+import typer
+
+from optdesk import desk, kill_switch
+from optdesk.cli.output import Demo, note, say, say_mode
+from optdesk.clocks import Clock
+from optdesk.errors import DeskError
+from optdesk.home import Home
+from optdesk.policy import ROBINHOOD
+from optdesk.policy_file import load_policy
+from optdesk.preflight import UNTESTED
+
+
+def init(demo: Demo = False) -> None:
+    """Write a policy, a watchlist, a signing key and a book. Nothing is overwritten.
+
+    They go in OPTDESK_HOME, else in the platform's user data folder.
+    """
+    home = Home.locate(demo=demo)
+    made = desk.initialise(home)
+    say("\n".join(made) or f"Nothing is missing from {home.folder}.")
+    say()
+    say_mode(load_policy(home))
+    say(f"Read the policy, then run {home.command('preflight')}.")
+
+
+def halt(
+    reason: Annotated[list[str] | None, typer.Argument(help="Why, for the log.")] = None,
+    demo: Demo = False,
+) -> None:
+    """Trip the kill switch, and cancel the desk's working orders. Holdings are kept.
+
+    One switch stops both your desk and the demo's, until `optdesk resume`.
+
+    \b
+    optdesk halt "quotes look wrong"
+    """
+    home = Home.locate(demo=demo)
+    kill_switch.trip(home, why := " ".join(reason or ()), Clock())
+    say(f"HALTED: {kill_switch.halted(home)}", "red", bold=True)
+    for outcome in desk.halt(home, why):
+        say(outcome)
+    say("No order will be sent until `optdesk resume`.")
+
+
+def resume(demo: Demo = False) -> None:
+    """Lift the kill switch. A loss that is still past the stop trips it again."""
+    reason = kill_switch.lift(Home.locate(demo=demo), Clock())
+    say(f"Resumed. The desk was halted for: {reason}" if reason else "The desk was not halted.")
+
+
+def auth(broker: Annotated[str, typer.Argument(help="robinhood")]) -> None:
+    """Sign in to Robinhood in your browser. The tokens go in the OS keychain, never in a file.
+
+    \b
+    optdesk auth robinhood
+    """
+    if broker.strip().lower() != "robinhood":
+        raise DeskError(
+            "argument",
+            "only robinhood needs a sign-in. For Alpaca set APCA_API_KEY_ID and "
+            "APCA_API_SECRET_KEY, in the environment or with `keyring set optdesk NAME`.",
+        )
+    from optdesk.brokers import robinhood
+
+    choice = load_policy(Home.locate()).broker
+    if choice.name != "robinhood":
+        choice = choice.model_copy(update={"name": "robinhood", "host": ROBINHOOD})
+    note(UNTESTED["robinhood"])
+    accounts = robinhood.sign_in(choice)
+    say("Signed in. The tokens are in the OS keychain.")
+    say(f"Accounts that allow an agent: {', '.join(accounts) or 'none'}. Pin one in the policy.")
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
+    demo: Demo = False,
+) -> None:
+    """Serve the dashboard on 127.0.0.1, at an address with a token for this launch only.
+
+    \b
+    optdesk serve --demo
+    """
+    from optdesk.dashboard.server import Dashboard
+
+    home = Home.locate(demo=demo)
+    if demo and not home.folder.exists():
+        desk.initialise(home)
+    say_mode(load_policy(home))
+    dashboard = Dashboard(home, port)
+    say(f"Open {dashboard.url}\nThe address is a password: keep it to yourself. Ctrl-C stops.")
+    dashboard.serve()

@@ -1,0 +1,1 @@
+"""Proof, on the user's own installation, that each guard blocks."""

@@ -1,0 +1,79 @@
+"""Where a desk's files live."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from optdesk.errors import DeskError
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+    demo: bool = False  # the demo desk has a folder of its own inside the root
+
+    @classmethod
+    def locate(cls, *, demo: bool = False) -> "Home":
+        chosen = os.environ.get("OPTDESK_HOME")
+        root = Path(chosen).expanduser() if chosen else platformdirs.user_data_path("optdesk")
+        return cls(root.absolute(), demo)
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "demo" if self.demo else self.root
+
+    @property
+    def policy(self) -> Path:
+        return self.folder / "policy.yaml"
+
+    @property
+    def watchlist(self) -> Path:
+        return self.folder / "watchlist.txt"
+
+    @property
+    def signing_key(self) -> Path:
+        return self.folder / "signing.key"
+
+    @property
+    def book(self) -> Path:
+        return self.folder / "book.sqlite3"
+
+    @property
+    def sim(self) -> Path:
+        return self.folder / "sim.sqlite3"
+
+    @property
+    def audit(self) -> Path:
+        return self.folder / "audit.jsonl"
+
+    @property
+    def journal(self) -> Path:
+        return self.folder / "journal.md"
+
+    @property
+    def halt_marker(self) -> Path:
+        """One for both desks, so that nobody halts the demo and believes the real one stopped."""
+        return self.root / "HALT"
+
+    def command(self, name: str) -> str:
+        return f"`optdesk {name}{' --demo' * self.demo}`"
+
+    @contextmanager
+    def lock(self, name: str, *, wait: float, busy: str) -> Iterator[None]:
+        """Across processes and threads. The system releases it when its holder dies."""
+        lock = FileLock(self.folder / f".{name}.lock", timeout=wait)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise DeskError("busy", busy) from None
+        except OSError as error:
+            raise DeskError("book", f"cannot write to {self.folder}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            lock.release()

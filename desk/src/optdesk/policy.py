@@ -1,0 +1,200 @@
+"""The policy: every limit, validated. No limit has a default here."""
+
+import hashlib
+import json
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from optagent.toolkit import Frozen, parse_ticker
+
+ALPACA_PAPER = "https://paper-api.alpaca.markets"
+ALPACA_LIVE = "https://api.alpaca.markets"
+ROBINHOOD = "https://agent.robinhood.com/mcp/trading"
+_HOSTS = {"alpaca": (ALPACA_PAPER, ALPACA_LIVE), "robinhood": (ROBINHOOD,)}
+
+
+class Mode(StrEnum):
+    DRY_RUN = "dry-run"
+    SIMULATED = "simulated"
+    PAPER = "paper"
+    LIVE = "live"
+
+    @property
+    def meaning(self) -> str:
+        return {
+            Mode.DRY_RUN: "no order is sent",
+            Mode.SIMULATED: "orders fill on a local book, with no real money",
+            Mode.PAPER: "orders go to a paper account, with no real money",
+            Mode.LIVE: "orders spend real money",
+        }[self]
+
+
+class Role(StrEnum):
+    ANALYSTS = "analysts"
+    PROPOSER = "proposer"
+    PORTFOLIO_MANAGER = "portfolio_manager"
+    RISK_OFFICER = "risk_officer"
+    TRADER = "trader"
+    REVIEWER = "reviewer"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ")
+
+
+# The separation of duties. A policy may grant less, never more.
+MOST_GRANTED = {
+    Role.ANALYSTS: ("research", "model"),
+    Role.PROPOSER: ("read_journal", "model"),
+    Role.PORTFOLIO_MANAGER: ("read_account", "halt", "model"),
+    Role.RISK_OFFICER: ("read_account", "sign_ticket", "model"),
+    Role.TRADER: ("submit_order",),
+    Role.REVIEWER: ("write_journal", "model"),
+}
+
+
+def _as_fraction(value: Decimal) -> Decimal:
+    if not 0 <= value <= 1:
+        raise ValueError("should be a fraction from 0 to 1: for 40% write 0.40")
+    return value
+
+
+def _no_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+Fraction = Annotated[Decimal, AfterValidator(_as_fraction)]
+Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
+Count = Annotated[int, BeforeValidator(_no_switch), Field(ge=0, le=10**6)]
+Seconds = Annotated[float, BeforeValidator(_no_switch), Field(ge=0, le=86_400)]
+Ticker = Annotated[str, AfterValidator(parse_ticker)]
+_ANY_CASE = BeforeValidator(lambda name: name.lower() if isinstance(name, str) else name)
+
+
+def is_loopback(url: str) -> bool:
+    parts = urlsplit(url)
+    local = parts.hostname in ("127.0.0.1", "::1", "localhost")
+    return local and parts.scheme == "http" and not {"@", "\\"} & set(parts.netloc)
+
+
+class BrokerChoice(Frozen):
+    name: Annotated[Literal["sim", "alpaca", "robinhood"], _ANY_CASE]
+    account: Annotated[str, Field(max_length=64)] | None
+    host: str | None
+    timeout_seconds: Annotated[Seconds, Field(gt=0, le=60)]
+    opening_cash: Dollars
+
+    @model_validator(mode="after")
+    def _host_is_the_brokers(self) -> Self:
+        known = _HOSTS.get(self.name, ())
+        if self.host and not known:
+            raise ValueError("the sim broker takes no host")
+        if self.host and self.url not in known and not is_loopback(self.url):
+            raise ValueError(f"host should be {' or '.join(known)}, or a stand-in on 127.0.0.1")
+        return self
+
+    @property
+    def url(self) -> str:
+        named = (self.host or "").rstrip("/").removesuffix("/v2")
+        return named or _HOSTS.get(self.name, ("",))[0]
+
+    @property
+    def mode(self) -> Mode:
+        """With dry-run lifted. A host that is not known to be paper counts as live."""
+        if self.name == "sim":
+            return Mode.SIMULATED
+        return Mode.PAPER if self.url == ALPACA_PAPER else Mode.LIVE
+
+    @property
+    def is_pinned(self) -> bool:
+        """A placeholder has no digit but zeros, or is in brackets."""
+        account = self.account or ""
+        return any(digit in account for digit in "123456789") and not set(account) & set("<>{}$ ")
+
+    @property
+    def key(self) -> str:
+        """What the book files this account's orders and equity under."""
+        return f"{self.name}/{self.mode}/{self.account}"
+
+
+class Limits(Frozen):
+    order_shares: Count
+    order_usd: Dollars
+    daily_orders: Count
+    daily_usd: Dollars
+    concentration: Fraction
+    daily_loss: Annotated[Fraction, Field(gt=0)]
+    price_collar: Fraction
+    hours_before_earnings: Annotated[Count, Field(le=2400)]
+    hours_after_earnings: Annotated[Count, Field(le=2400)]
+    research_age_minutes: Count
+    quote_age_seconds: Seconds
+    ticket_seconds: Seconds
+
+
+class Allocation(Frozen):
+    min_confidence: Fraction
+    target_weight: Fraction
+    weights: dict[Ticker, Fraction]
+    rebalance_band: Fraction
+
+
+class Handling(Frozen):
+    limit_offset: Annotated[Fraction, Field(lt=1)]
+    confirm_seconds: Annotated[Seconds, Field(le=30)]
+    write_off_seconds: Seconds
+    watchdog_seconds: Annotated[Seconds, Field(ge=1)]
+
+
+class Models(Frozen):
+    enabled: bool
+    provider: Annotated[Literal["anthropic", "openai", "gemini", "local"] | None, _ANY_CASE]
+    model: Annotated[str, Field(pattern=r"^[!-~]{1,200}$")] | None
+    cycle_usd: Dollars
+    role_usd: dict[Role, Dollars]
+
+
+class Policy(Frozen):
+    format: Annotated[Count, Field(ge=1, le=1)]
+    dry_run: Annotated[bool, BeforeValidator(lambda value: value is not False)] = True
+    broker: BrokerChoice
+    clock: Annotated[Literal["real", "demo"], _ANY_CASE]
+    instruments: tuple[Literal["equity"], ...]
+    universe: tuple[Ticker, ...]
+    limits: Limits
+    injection_phrases: tuple[Annotated[str, Field(pattern=r"\w")], ...]
+    portfolio: Allocation
+    orders: Handling
+    models: Models
+    roles: dict[Role, tuple[str, ...]]
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        if self.clock == "demo" and self.broker.name != "sim":
+            raise ValueError("clock: only the sim broker may run on the demo's clock")
+        if strays := set(self.portfolio.weights) - set(self.universe):
+            raise ValueError(f"portfolio.weights: {min(strays)} is not in the universe")
+        for role, granted in self.roles.items():
+            if beyond := set(granted) - set(MOST_GRANTED[role]):
+                most = ", ".join(MOST_GRANTED[role])
+                raise ValueError(f"roles.{role}: may have {most}, but not {min(beyond)}")
+        return self
+
+    @property
+    def mode(self) -> Mode:
+        return Mode.DRY_RUN if self.dry_run else self.broker.mode
+
+    @property
+    def hash(self) -> str:
+        """Of the values, so that comments and layout do not change it."""
+        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()
+
+    def target_weight(self, symbol: str) -> Decimal:
+        wanted = self.portfolio.weights.get(symbol, self.portfolio.target_weight)
+        return min(wanted, self.limits.concentration)

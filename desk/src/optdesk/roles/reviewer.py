@@ -1,0 +1,53 @@
+"""The reviewer writes up each cycle in the journal."""
+
+from collections import Counter
+
+from optagent.toolkit import counted
+from optdesk.decisions import CycleRecord, Decision
+from optdesk.errors import DeskError
+from optdesk.journal import Point
+from optdesk.roles.counsel import Reasoned
+from optdesk.roles.tools import Tools
+
+_INSTRUCTIONS = (
+    "You are the reviewer. As your reason, write what the next cycle should bear in mind from "
+    "these decisions."
+)
+
+
+def write_up(tools: Tools, cycle: CycleRecord) -> str:
+    """Give the cycle's lesson."""
+    points = [Point(each.symbol, _account_of(each)) for each in cycle.decisions]
+    lesson = _models_lesson(tools, points) or _tally(cycle)
+    tools.write_journal([*points, Point("Lesson", lesson)])
+    return lesson
+
+
+def _account_of(decision: Decision) -> str:
+    parts = [decision.summary.rstrip(".") + "."]
+    if decision.order:
+        parts.append(decision.rationale)
+    if decision.panel and decision.panel.dissent:
+        parts.append(f"Dissent: {', '.join(decision.panel.dissent)}.")
+    if decision.run_id:
+        parts.append(f"Research {decision.run_id}.")
+    return " ".join(parts)
+
+
+def _tally(cycle: CycleRecord) -> str:
+    outcomes = Counter(each.outcome.replace("_", " ") for each in cycle.decisions)
+    text = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
+    rules = Counter(each.rule for each in cycle.decisions if each.rule).most_common(1)
+    stopped = "".join(f" {rule} stopped {counted(count, 'ticker')}." for rule, count in rules)
+    return f"Of {counted(len(cycle.decisions), 'ticker')}: {text}.{stopped}"
+
+
+def _models_lesson(tools: Tools, points: list[Point]) -> str | None:
+    if tools.model is None:
+        return None
+    data = {point.subject: point.text[:400] for point in points[:25]}
+    try:
+        word = tools.model.ask(_INSTRUCTIONS, data, Reasoned)
+    except DeskError:  # the orders are out, and must be written up whatever a model says
+        return None
+    return word.reason if word and word.reply else None

@@ -1,0 +1,48 @@
+"""What a role is handed. A capability that the policy does not grant is simply not there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, NoReturn
+
+from optdesk.account import Quote, Standing
+from optdesk.boundary import Receipt
+from optdesk.errors import DeskError
+from optdesk.guards import Case
+from optdesk.journal import Entry, Point
+from optdesk.policy import Policy, Role
+from optdesk.research import Research
+from optdesk.roles.counsel import Counsel
+from optdesk.tickets import Proposal, Ticket
+
+_PARTS_OF_READ_ACCOUNT = ("standing", "quote", "case")
+
+
+@dataclass(frozen=True)
+class Tools:
+    research: Callable[[str, Counsel | None], Research]
+    read_journal: Callable[[int], list[Entry]]
+    standing: Callable[[], Standing]
+    quote: Callable[[str], Quote]
+    case: Callable[[Proposal], Case]
+    halt: Callable[[str], object]
+    sign_ticket: Callable[[Proposal], Ticket]
+    submit_order: Callable[[Ticket], Receipt]
+    write_journal: Callable[[list[Point]], None]
+    model: Counsel | None
+
+    def granted_to(self, role: Role, policy: Policy) -> "Tools":
+        kept: dict[str, Any] = {}
+        for name in (field.name for field in fields(self)):
+            capability = "read_account" if name in _PARTS_OF_READ_ACCOUNT else name
+            if capability in policy.roles.get(role, ()):
+                kept[name] = getattr(self, name)
+            else:
+                kept[name] = None if name == "model" else _denied(role, capability)
+        return Tools(**kept)
+
+
+def _denied(role: Role, capability: str) -> Callable[..., NoReturn]:
+    def deny(*_: object) -> NoReturn:
+        raise DeskError("capability", f"the policy does not grant the {role.label} {capability}.")
+
+    return deny
