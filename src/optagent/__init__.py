@@ -1,3 +1,26 @@
-"""Offline-first research on US equity options."""
+"""Offline-first research on US equity options. docs/python.md lists all that is public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from optagent.api.analyze import Result, analyze
+    from optagent.api.screen import screen
+    from optagent.model.errors import InputError, OptagentError, RecordError
 
 __version__ = "0.1.0"
+__all__ = ["InputError", "OptagentError", "RecordError", "Result", "analyze", "screen"]
+
+_MODULE_OF = {
+    "analyze": "api.analyze",
+    "Result": "api.analyze",
+    "screen": "api.screen",
+    **dict.fromkeys(("InputError", "OptagentError", "RecordError"), "model.errors"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Loaded on first use, so that `optagent --help` does not wait for numpy."""
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'optagent' has no attribute '{name}'")
+    return getattr(import_module(f"optagent.{_MODULE_OF[name]}"), name)

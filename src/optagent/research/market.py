@@ -7,6 +7,7 @@ from datetime import datetime
 from optagent.model import sessions
 from optagent.model.analysis import Earnings, ExpiryVol, Market, PricedChain, Volatility
 from optagent.model.bars import Bars
+from optagent.model.base import Bools
 from optagent.model.chain import Chain
 from optagent.model.payloads import IvHistory, Quote, Rate
 from optagent.model.snapshot import Snapshot
@@ -28,7 +29,15 @@ def chain_time(snapshot: Snapshot) -> datetime:
     return sessions.quote_time((found and found.as_of) or snapshot.as_of)
 
 
-def interest_rate(snapshot: Snapshot) -> float:
+def price_snapshot(snapshot: Snapshot, wanted: Bools | None = None) -> PricedChain:
+    """The snapshot must hold a chain and a spot."""
+    chain, quote = snapshot.payload(Chain), snapshot.payload(Quote)
+    assert chain is not None
+    assert quote is not None
+    return price_chain(chain, quote.price, _interest_rate(snapshot), chain_time(snapshot), wanted)
+
+
+def _interest_rate(snapshot: Snapshot) -> float:
     rate = snapshot.payload(Rate)
     return rate.value if rate else snapshot.settings.decision.default_rate
 
@@ -49,7 +58,7 @@ def measure_market(snapshot: Snapshot, chain: Chain, quote: Quote) -> Market:
     wanted = (dte >= least) & (dte <= most)
     if prefs.contract and (row := chain.find(parse_occ(prefs.contract))) is not None:
         wanted[row] = True
-    priced = price_chain(chain, quote.price, interest_rate(snapshot), quote_time, wanted)
+    priced = price_snapshot(snapshot, wanted)
     term = term_structure(priced)
     exit_time = sessions.horizon_end(quote_time, prefs.horizon_days)
     earnings = next_earnings(snapshot, quote_time, term)

@@ -15,6 +15,7 @@ from optagent.model.verdict import Action, Check, Claim, SkipReason, Verdict
 from optagent.model.wording import counted
 from optagent.research import admission
 from optagent.research.figures import ungrounded
+from optagent.research.injection import citable
 
 _RIGHT_OF_ACTION: dict[str, str] = {Action.LONG_CALL: "call", Action.LONG_PUT: "put"}
 
@@ -120,7 +121,7 @@ def _contract_match(case: Case, _: Sequence[Check]) -> list[str] | None:
 def _citation_existence(case: Case, _: Sequence[Check]) -> list[str] | None:
     if not case.prose:
         return None
-    facts = case.analysis.facts
+    facts = citable(case.analysis.facts)
     present = {found.id for found in case.snapshot.envelopes if found.payload is not None}
     cited = dict.fromkeys(name for claim in case.prose for name in claim.facts if name in facts)
     return _citation_problems(case.prose, facts) + [
@@ -137,7 +138,7 @@ def _numeric_grounding(case: Case, _: Sequence[Check]) -> list[str] | None:
     return [
         *(_contract_figure_problems(case, case.pick) if case.pick else ()),
         *_failing({"the confidence is not from 0 to 1": 0 <= (confidence or 0) <= 1}),
-        *_figure_problems(case.prose, case.analysis.facts),
+        *_figure_problems(case.prose, citable(case.analysis.facts)),
     ]
 
 

@@ -1,0 +1,90 @@
+"""One analysis: gather, assess, decide, render, validate, record."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from optagent.model.analysis import Analysis
+from optagent.model.base import Json
+from optagent.model.errors import RecordError
+from optagent.model.llm import LlmOptions
+from optagent.model.outcome import Outcome
+from optagent.model.request import Request
+from optagent.model.settings import Settings
+from optagent.model.snapshot import Snapshot
+from optagent.model.verdict import SkipReason
+from optagent.orchestrator import recording
+from optagent.report.memo import memo
+from optagent.report.page import Page
+from optagent.research import admission
+from optagent.research.assess import assess
+from optagent.research.decision import decide
+from optagent.research.validator import Case, enforce, validate
+from optagent.store.home import home
+from optagent.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from optagent.adapters.gather import Gatherer
+    from optagent.llm.exchange import Consultation
+    from optagent.llm.protocol import LLMClient
+
+SOURCE_UNAVAILABLE = 3
+
+
+@dataclass(frozen=True)
+class Run:
+    outcome: Outcome
+    row: Json
+    page: Page
+
+    @property
+    def exit_status(self) -> int:
+        lacking = not all(map(self.outcome.snapshot.envelope, admission.REQUIRED))
+        answered = self.outcome.verdict.skip_reason is SkipReason.NO_LISTED_OPTIONS
+        return SOURCE_UNAVAILABLE if lacking and not answered else 0
+
+
+def run(
+    request: Request,
+    settings: Settings,
+    gatherer: "Gatherer",
+    llm_options: LlmOptions | None = None,
+    llm_client: "LLMClient | None" = None,
+) -> Run:
+    """Leaves one ledger row, even when it raises. No memo is returned that was not recorded."""
+    ledger, snapshot, consultation = Ledger(home()), None, None
+    try:
+        snapshot = recording.with_request(gatherer.gather(request))
+        analysis = assess(snapshot)
+        if llm_options is not None:
+            from optagent.llm.consult import consult
+
+            consultation = consult(
+                snapshot, analysis, llm_options, panel=request.panel, client=llm_client
+            )
+        outcome = conclude(snapshot, analysis, consultation, panel=request.panel)
+        page = memo(outcome)
+        row, payloads = recording.finished(outcome, page, consultation)
+    except Exception as error:
+        with suppress(RecordError):  # the first error is the one that the user must see
+            ledger.append(*recording.failed(request, settings, snapshot, consultation, error))
+        raise
+    return Run(outcome, ledger.append(row, payloads), page)
+
+
+def conclude(
+    snapshot: Snapshot, analysis: Analysis, consultation: "Consultation | None", *, panel: bool
+) -> Outcome:
+    """The pure half, which replay shares."""
+    draft, veto = Outcome(snapshot, analysis, decide(snapshot, analysis)), False
+    if consultation or panel:
+        from optagent.llm.advice import advise
+
+        advice = advise(snapshot, analysis, consultation, panel=panel)
+        proposal, veto = advice.proposal or draft.verdict, advice.veto
+        draft = replace(draft, verdict=proposal, llm=advice.usage, panel=advice.panel)
+    case = Case(snapshot, analysis, draft.verdict, memo(draft).text, veto)
+    checks = validate(case)
+    verdict = enforce(case, checks)
+    rejected = None if verdict is draft.verdict else draft.verdict
+    return replace(draft, verdict=verdict, checks=checks, rejected=rejected)

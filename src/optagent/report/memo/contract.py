@@ -1,0 +1,145 @@
+"""The contract in focus, and its rivals."""
+
+from optagent.model.analysis import Market
+from optagent.model.base import SHARES_PER_CONTRACT
+from optagent.model.candidate import Candidate
+from optagent.model.outcome import Outcome
+from optagent.model.wording import counted, percent, usd
+from optagent.report.page import Page
+from optagent.research.cautions import cautions, likely_ask, likely_cost
+from optagent.research.scenarios import market_chance_of_reaching
+
+
+def add_position(page: Page, outcome: Outcome) -> None:
+    held, market = outcome.analysis.position, outcome.analysis.market
+    if held is None or market is None:
+        return
+    page.labelled(
+        "Held",
+        f"{held.symbol}, bought at {usd(held.paid)} for {usd(held.cost)}. At the bid of "
+        f"{usd(held.bid)} it shows {usd(held.profit_now, signed=True)} "
+        f"({percent(held.profit_now / held.cost, signed=True)}) after fees.",
+        f"It breaks even at expiry at {_price(market, held.breakeven)}.",
+    )
+    if outcome.focus and held.chance_of_profit is not None and held.cost_of_holding is not None:
+        page.labelled(
+            "Hold on",
+            _needs(market, outcome.focus, held.horizon_breakeven),
+            f"With no view the chance of that is {percent(held.chance_of_profit, 0)}, and holding "
+            f"on costs {usd(held.cost_of_holding, 0)} in volatility premium.",
+        )
+        page.labelled("Greeks", _greeks(outcome.focus))
+
+
+def add_contract(page: Page, outcome: Outcome) -> None:
+    contract, market = outcome.focus, outcome.analysis.market
+    if contract is None or market is None or outcome.analysis.position:
+        return
+    if outcome.verdict.is_skip:
+        label = "Yours" if outcome.analysis.screening.asked else "Best"
+        page.labelled(label, f"{contract.name} ({contract.symbol}), NOT recommended")
+    page.labelled("Cost", *_cost(outcome, market, contract))
+    page.labelled(
+        "Needs",
+        _needs(market, contract, contract.odds.horizon_breakeven),
+        f"{_price(market, contract.breakeven)} at expiry, in {counted(contract.dte, 'day')}.",
+    )
+    page.labelled("Odds", *_odds(outcome, market, contract))
+    page.labelled("Greeks", _greeks(contract))
+
+
+def add_cautions(page: Page, outcome: Outcome) -> None:
+    if outcome.focus:
+        found = cautions(outcome.snapshot, outcome.analysis, outcome.focus)
+        for caution in found:
+            page.labelled("Warning", caution.text, style="yellow")
+
+
+def add_shortlist(page: Page, outcome: Outcome, *, verbose: bool) -> None:
+    """The runners-up, or with no view the best of each right and what each needs."""
+    analysis, screening, focus = outcome.analysis, outcome.analysis.screening, outcome.focus
+    if analysis.position and not verbose:
+        return
+    right = analysis.view.right if analysis.view else focus and focus.right
+    if verbose or not right:
+        title, shown = "Best calls, puts", [*screening.of_right("call"), *screening.of_right("put")]
+    else:
+        title, shown = "Runners-up", [each for each in screening.of_right(right) if each != focus]
+    if not shown:
+        return
+    header = (title, "Ask", "Max loss", "Delta", "Needs", "Chance", "No view", "If right")
+    page.table(header, map(_shortlist_row, shown))
+    if focus is None and analysis.market:
+        page.paragraph(
+            f"Needs: the move that breaks even by {analysis.market.exit_time:%a %Y-%m-%d}. Chance "
+            "of profit and expected profit have no view; `If right` assumes a modest one.",
+            style="dim",
+        )
+
+
+def _shortlist_row(contract: Candidate) -> tuple[str, ...]:
+    odds = contract.odds
+    return (
+        contract.name,
+        f"{contract.ask:,.2f}",
+        usd(contract.max_loss, 0),
+        f"{contract.delta:.2f}",
+        "-" if odds.move_needed is None else percent(odds.move_needed, signed=True),
+        percent(odds.chance_of_profit, 0),
+        usd(odds.expected_profit, 0, signed=True),
+        usd(odds.expected_profit_with_view, 0, signed=True),
+    )
+
+
+def _price(market: Market, price: float) -> str:
+    return f"{usd(price)} ({percent(price / market.priced.quoted_spot - 1, signed=True)})"
+
+
+def _cost(outcome: Outcome, market: Market, contract: Candidate) -> list[str]:
+    cap = outcome.snapshot.prefs.max_loss
+    quote = f"Bid {usd(contract.bid)}, ask {usd(contract.ask)}. Max loss {usd(contract.max_loss)}"
+    fit = int(cap / contract.max_loss + 1e-9) if cap else None
+    lines = [f"{quote}; your cap fits {fit}." if cap else f"{quote} a contract."]
+    if ask := likely_ask(market, contract):
+        cost = likely_cost(outcome.snapshot, ask)
+        over = ", which is OVER your cap" if cap and cost > cap else ""
+        lines.append(f"Likely ask now {usd(ask)}, for a max loss of {usd(cost)}{over}.")
+    return lines
+
+
+def _needs(market: Market, contract: Candidate, breakeven: float | None) -> str:
+    day = f"{min(market.exit_time.date(), contract.expiry):%a %Y-%m-%d}"
+    if breakeven is None:
+        return f"No share price breaks even by the exit on {day}."
+    return f"{_price(market, breakeven)} to break even at the exit, {day}."
+
+
+def _odds(outcome: Outcome, market: Market, contract: Candidate) -> list[str]:
+    odds, snapshot = contract.odds, outcome.snapshot
+    lines = [
+        f"With no view: {percent(odds.chance_of_profit, 0)} chance of profit, expected "
+        f"{usd(odds.expected_profit, 0, signed=True)}, from spread and fees "
+        f"{usd(odds.spread_and_fees, 0)} and volatility premium {usd(odds.volatility_premium, 0)}."
+    ]
+    result = (
+        f"{percent(odds.chance_of_profit_with_view, 0)}, expected "
+        f"{usd(odds.expected_profit_with_view, 0, signed=True)}"
+    )
+    target = snapshot.prefs.target
+    if target is None or odds.profit_at_target is None:
+        drift = snapshot.settings.decision.view_drift
+        return [*lines, f"If right (an assumed drift of {drift:g} sd): {result}."]
+    at_target = usd(odds.profit_at_target, 0, signed=True)
+    lines.append(f"If your target is the mean: {result}; {at_target} at it.")
+    if (chance := market_chance_of_reaching(market, target)) is not None:
+        given = percent(chance, 0) if chance >= 0.01 else "under 1%"
+        lines.append(f"The market's odds of {usd(target)} or beyond at the exit: {given}.")
+    return lines
+
+
+def _greeks(contract: Candidate) -> str:
+    return (
+        f"IV {percent(contract.iv)}, delta {contract.delta:.2f}, gamma {contract.gamma:.3f}, "
+        f"vega {usd(SHARES_PER_CONTRACT * contract.vega, 0)}, "
+        f"decay {usd(-SHARES_PER_CONTRACT * contract.theta)} a day"
+    )
