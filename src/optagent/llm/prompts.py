@@ -35,7 +35,7 @@ _PROPOSER = f"""\
 You advise someone about to buy one US equity option. Choose one of the candidates, or SKIP. Most \
 long options lose money: when in doubt, SKIP.
 action: LONG_CALL for a call, LONG_PUT for a put, or SKIP. contract: the candidate's symbol, or \
-null for SKIP. confidence: 0 to 1. claims: 1 to 4 statements, your reasons. risks: 1 to 3 statements.
+null for SKIP. confidence: 0 to 1. claims: 1 to 4 statements, your reasons. risks: 1 to 3 more.
 {_EVIDENCE}"""
 _ANALYST = """\
 You are an equity analyst who covers {subject}. From your facts alone, say which way the share \
@@ -44,15 +44,15 @@ stance: bullish, bearish, neutral, or abstain if the facts say too little. confi
 claims: 1 to 3 statements.
 """
 _RISK_OFFICER = f"""\
-You are the risk officer. A colleague proposes buying one option. You cannot change the trade, only \
-veto it. Veto if the facts do not support it, or if it overlooks a serious risk such as an event, \
-its cost, thin trading or the analysts' dissent.
+You are the risk officer. A colleague proposes buying one option. You cannot change the trade, \
+only veto it. Veto if the facts do not support it, or if it overlooks a serious risk such as an \
+event, its cost, thin trading or the analysts' dissent.
 veto: true or false. reasons: 1 to 3 statements.
 {_EVIDENCE}"""
 _CANDIDATES = """\
-Candidates, best first. A fact's id is its column and row, such as {example}. Quotes and Greeks are \
-for a share; other dollars are for one contract. Odds are at the horizon, and are the market's own \
-unless they say view."""
+Candidates, best first. A fact's id is its column and row, such as {example}. Quotes and Greeks \
+are for a share; other dollars are for one contract. Odds are at the horizon, and are the market's \
+own unless they say view."""
 
 
 def analyst_question(

@@ -1,4 +1,4 @@
-"""The closed objects that a model may reply with. Their shape is checked here, their truth later."""
+"""The closed objects that a model may reply with. Only their shape is checked here."""
 
 import json
 from typing import Annotated, TypeVar

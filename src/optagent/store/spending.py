@@ -1,4 +1,4 @@
-"""The spending log: a file a UTC day, a line a reservation or settlement, the last of an id winning.
+"""The spending log: a file a UTC day, a line a reservation or settlement. An id's last wins.
 
 A reservation is synced before its request is sent. So a line torn by a crash is either a
 reservation that was never used or a settlement whose reservation still stands, and is skipped.
