@@ -1,0 +1,75 @@
+"""What vendors and people call each column. Where a file has several names, the first wins."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+Vocabulary = Mapping[str, str]
+
+CHAIN: Vocabulary = {
+    "contract": "contractsymbol optionsymbol occsymbol occ osi optionticker option contract "
+    "contractname contractid calls puts symbol ticker code",
+    "ticker": "underlyingsymbol underlyingticker actsymbol underlying ticker symbol root",
+    "expiry": "expirationdate expiration expirydate expiry expdate expiredate expires exp maturity",
+    "right": "optiontype putcall callput right contracttype cpflag cp pc type side",
+    "strike": "strike strikeprice strikes exerciseprice",
+    "bid": "bid bidprice bestbid bideod",
+    "ask": "ask askprice bestask bestoffer offer askeod",
+    "volume": "volume totalvolume tradevolume vol",
+    "open_interest": "openinterest openint oi",
+    "last_trade": "lasttradedate lasttradetime lasttradedatetime tradetimeinlong lasttrade "
+    "lasttradedateedt lasttradedateest",
+    "size": "contractsize multiplier sharespercontract",
+    "spot": "underlyingclose underlyingprice underlyinglast spotprice spot stockprice shareprice "
+    "activeunderlyingprice",
+    "day": "quotedate snapdate snapshotdate datadate asofdate tradedate date",
+    "time": "quotedatetime quotetime quoteunixtime asof snapshottime timestamp datetime fetchedat "
+    "time",
+    "utc_time": "quotetimeutc timestamputc fetchedutc timeutc",
+}
+BARS: Vocabulary = {
+    "ticker": "ticker symbol tickersymbol",
+    "date": "date tradedate day datetime timestamp time",
+    "open": "open openprice",
+    "high": "high highprice",
+    "low": "low lowprice",
+    "close": "close closelast closeprice closingprice last lastprice adjclose adjustedclose price",
+    "adjusted": "adjclose adjustedclose",
+    "volume": "volume vol totalvolume",
+}
+WATCHLIST: Vocabulary = {
+    "ticker": "symbol ticker tickersymbol stocksymbol symbols tickers financialinstrument "
+    "instrument",
+}
+
+_UNIT = re.compile(r"\((usd|\$|shares|contracts)\)|\.\d$")  # pandas numbers a repeated name
+_SIDE = re.compile(r"(?:(call|put)s?|([cp]))(.+)")
+_SIDE_LAST = re.compile(r"(.+)(call|put)s?")
+
+
+def key(heading: str) -> str:
+    """`Open Int.`, `open_int` and `OpenInt` are one name."""
+    return re.sub("[^a-z0-9]", "", _UNIT.sub("", heading.strip().lower()))
+
+
+def positions(header: Sequence[str], vocabulary: Vocabulary) -> dict[str, list[int]]:
+    """Where each known column is. A side-by-side chain has two of most."""
+    places: dict[str, list[int]] = {}
+    for position, heading in enumerate(header):
+        places.setdefault(key(heading), []).append(position)
+    found = {}
+    for meaning, names in vocabulary.items():
+        if name := next((name for name in names.split() if name in places), None):
+            found[meaning] = places[name]
+    return found
+
+
+def side_of(heading: str) -> tuple[str, str] | None:
+    """`Call Bid`, `C_BID` and `bid_call` all give ("c", "bid")."""
+    name = key(heading)
+    if first := _SIDE.fullmatch(name):
+        side, rest = name[0], first[3]
+    elif last := _SIDE_LAST.fullmatch(name):
+        side, rest = last[2][0], last[1]
+    else:
+        return None
+    return (side, rest) if positions([rest], CHAIN) and not positions([name], CHAIN) else None

@@ -1,0 +1,59 @@
+"""Which ticker a file is for, by its contents or else by its name."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from optagent.model.errors import InputError
+from optagent.model.symbols import parse_ticker, standard_root
+from optagent.model.text import plain
+
+# The names that Barchart, Cboe and Stooq give their downloads, which are in lower case.
+_VENDOR_NAME = re.compile(r"([a-z]{1,5}(?:[.-][a-z])?)(?:-options-exp-|_quotedata|_us_d\b)")
+_CAPITALS = re.compile(r"(?<![A-Za-z0-9])(?:DEMO\d\d|[A-Z]{1,5}(?:[.-][A-C])?)(?![A-Za-z0-9])")
+_NOT_TICKERS = re.compile(
+    "CSV|TSV|TXT|JSON|GZ|UTF|BOM|CRLF|OHLCV?|EOD|ETF|USD?|NYSE|CBOE|IBKR|TOS|API|UTC|E[SD]T|"
+    "DATA|CHAIN|CALLS|PUTS|PRICE|BARS|DAILY|TEST|COPY|NEW|OLD|FINAL|MY"
+)
+
+
+@lru_cache(maxsize=4096)
+def as_ticker(cell: str) -> str | None:
+    """The ticker in a cell, without an exchange before it or Stooq's `.US` after it."""
+    try:
+        return parse_ticker(
+            re.sub(r"(?i)^(nasdaq|nyse\w*|amex|arca|bats|cboe):|\.us$", "", cell.strip())
+        )
+    except InputError:
+        return None
+
+
+def ticker_in_name(path: Path) -> str | None:
+    """`AAPL.csv` and `prices_AAPL.csv` name a ticker; `prices.csv` does not."""
+    if vendor := _VENDOR_NAME.match(path.name):
+        return as_ticker(vendor[1])
+    words = {word for word in _CAPITALS.findall(path.name) if not _NOT_TICKERS.fullmatch(word)}
+    return as_ticker(words.pop()) if len(words) == 1 else None
+
+
+def check_name(path: Path, ticker: str) -> None:
+    """For a file whose contents do not say whose they are."""
+    named, spellings = ticker_in_name(path), ticker.replace("-", ".?")
+    if named and not re.search(rf"(?i)(?<![a-z]){spellings}(?![a-z])", path.name):
+        raise InputError(
+            f"by its name this file is for {named}, not {ticker}. If it is for {ticker}, rename it."
+        )
+
+
+def same_ticker(cell: str, ticker: str) -> bool:
+    return standard_root(as_ticker(cell) or "") == standard_root(ticker)
+
+
+def for_another(found: Iterable[str], ticker: str) -> InputError:
+    return InputError(f"this file is for {listed(found)}, not {ticker}.")
+
+
+def listed(tickers: Iterable[str]) -> str:
+    names = sorted({plain(ticker, 20) for ticker in tickers})
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

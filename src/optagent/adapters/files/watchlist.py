@@ -1,0 +1,86 @@
+"""A list of tickers, as people type one or as a broker exports it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from optagent.adapters.files.content import as_text, opened
+from optagent.adapters.files.headings import WATCHLIST, positions
+from optagent.adapters.files.ownership import as_ticker
+from optagent.adapters.files.sheet import Row, Sheet, find_sheet
+from optagent.adapters.files.table import is_blank
+from optagent.model.errors import InputError
+from optagent.model.symbols import is_demo
+from optagent.model.text import plain
+from optagent.model.universe import LeftOut
+
+WATCHLIST_MEGABYTES = 2
+_TRADINGVIEW_SECTION = re.compile(r"###[^,]*,(?=\w+:)")
+_COMMENT = re.compile(r"(#|//|^\s*```|^sep=).*")
+_BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
+_SPACED_CLASS = re.compile(r"\b(BRK|BF) ([AB])\b", re.IGNORECASE)
+_SUMMARY = re.compile(r"total|cash|sum", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]+[.:]?|&")
+
+
+def read_universe(path: Path, left_out: list[LeftOut] | None = None) -> list[str]:
+    """The tickers in their first order, once each. Other entries are added to `left_out`."""
+    with opened(path, WATCHLIST_MEGABYTES) as content:
+        sheet = _sheet(content)
+        entries = dict.fromkeys(_column(sheet) if sheet else _typed(content))
+        found = {entry: _ticker(entry) for entry in entries}
+        tickers = list(dict.fromkeys(filter(None, found.values())))
+        if not tickers:
+            raise InputError(
+                "found no tickers. List them as AAPL, MSFT, or in a column headed Symbol."
+            )
+    if left_out is not None:
+        left_out += [
+            LeftOut(ticker=plain(entry, 30), reason="not a US share or ETF ticker")
+            for entry, ticker in found.items()
+            if ticker is None
+        ]
+    return tickers
+
+
+def _ticker(entry: str) -> str | None:
+    """No listed share has more than five letters, and many a word in a title has."""
+    ticker = as_ticker(entry)
+    return ticker and (ticker if is_demo(ticker) or len(ticker.split("-")[0]) <= 5 else None)
+
+
+def _missing(header: Row) -> list[str]:
+    is_comment = bool(header) and header[0].startswith("#") and len(header[0]) > 1
+    return [] if positions(header, WATCHLIST) and not is_comment else ["the symbol"]
+
+
+def _sheet(content: bytes) -> Sheet | None:
+    try:
+        sheet = find_sheet(content, _missing)
+    except InputError:
+        return None
+    return sheet if len(sheet.header) > 1 else None
+
+
+def _column(sheet: Sheet) -> Iterator[str]:
+    at = positions(sheet.header, WATCHLIST)["ticker"][0]
+    for _, row in sheet.rows():
+        cell = row[at].strip() if at < len(row) and row != sheet.header else ""
+        is_summary = _SUMMARY.fullmatch(cell) and not cell.isupper()  # CASH and SUM are tickers
+        if (cell == "NA" or not is_blank(cell)) and not is_summary and not cell.startswith("#"):
+            yield cell
+
+
+def _typed(content: bytes) -> Iterator[str]:
+    for line in as_text(content):
+        line = _BULLET.sub("", _COMMENT.sub("", _TRADINGVIEW_SECTION.sub("", line)))
+        for piece in re.split(r"[,;\t|]", _SPACED_CLASS.sub(r"\1-\2", line)):
+            words = re.sub(r"""["'\[\]]""", " ", piece).split()
+            if positions([piece], WATCHLIST):
+                continue
+            if piece.isupper() or all(_ticker(word) or not _WORD.fullmatch(word) for word in words):
+                yield from words
+            elif words[0].isupper() and _ticker(words[0]):  # AAPL Apple Inc.
+                yield words[0]
+            else:  # a title, whose short words must not pass for tickers
+                yield f'"{" ".join(words)}"'
