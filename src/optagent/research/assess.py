@@ -103,7 +103,7 @@ def _no_liquidity_data(snapshot: Snapshot, chain: Chain) -> Verdict | None:
 
 def _contract_rejected(prefs: Prefs, screening: Screening, view: View | None) -> Verdict | None:
     if found := screening.asked_rejection:
-        rule = f" by the rule on {RULE_NAMES[found.rule]}" if found.rule in RULE_NAMES else ""
+        rule = f" ({RULE_NAMES[found.rule]})" if found.rule in RULE_NAMES else ""
         reason = f"{found.symbol} is rejected{rule}: {found.detail}."
     elif screening.asked and view and screening.asked.right != view.right:
         reason = f"{prefs.contract} is a {screening.asked.right}, and your view is {view}."

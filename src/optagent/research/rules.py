@@ -15,20 +15,20 @@ from optagent.research.holding import atm_iv, earnings_variance
 
 # The keys are stored in ledgers, so none may change.
 RULE_NAMES = {
-    "adjusted_root": "adjusted contract",
-    "outside_dte_window": "expiry outside the window",
+    "adjusted_root": "adjusted root",
+    "outside_dte_window": "DTE window",
     "zero_quote": "no bid or ask",
     "crossed_quote": "crossed quote",
-    "far_strike": "far or pre-split strike",
-    "arbitrage": "arbitrage violation",
-    "no_iv": "IV undetermined",
+    "far_strike": "far strike",
+    "arbitrage": "arbitrage",
+    "no_iv": "no IV",
     "delta": "delta",
     "open_interest": "open interest",
     "volume": "volume",
     "spread": "spread",
     "iv_ceiling": "IV ceiling",
     "earnings_imminent": "earnings within a day",
-    "loses_at_target": "loses at the target",
+    "loses_at_target": "loss at the target",
     "max_loss": "max loss",
 }
 

@@ -18,9 +18,10 @@ from optagent.model.base import SHARES_PER_CONTRACT, Floats
 from optagent.model.candidate import Odds
 from optagent.model.snapshot import Snapshot
 from optagent.quant.european import european_price
-from optagent.quant.forecast import move_cdf
+from optagent.quant.forecast import move_cdf, move_quantile
 from optagent.research.holding import Holding, atm_iv, earnings_variance
 
+_EVEN_LEVELS = (np.arange(2000) + 0.5) / 2000
 _NORMAL_GRID = np.linspace(-5, 5, 81)
 _NORMAL_WEIGHTS = np.exp(-(_NORMAL_GRID**2) / 2) / np.exp(-(_NORMAL_GRID**2) / 2).sum()
 
@@ -130,10 +131,15 @@ class Outlook:
         ]
 
     def _chance_beyond(self, price: Floats, mean: Floats) -> Floats:
-        """From the fat-tailed shape of real moves."""
+        """From the fat-tailed shape of real moves, given this mean and deviation.
+
+        Only the shape is kept: history's rising market would flatter every call.
+        """
+        model, deviation = self.snapshot.settings.volatility_model, self.share_deviation
+        history = move_quantile(_EVEN_LEVELS, model)
         reachable = np.isfinite(price)
-        deviations = np.log(np.where(reachable, price, mean) / mean) / self.share_deviation
-        below = move_cdf(deviations, self.snapshot.settings.volatility_model)
+        standard = np.log(np.where(reachable, price, mean) / mean) / deviation + deviation / 2
+        below = move_cdf(history.mean() + history.std() * standard, model)
         return np.where(reachable, np.where(self.holding.is_call, 1 - below, below), 0.0)
 
     def _mean_value(self, mean: Floats, variance: Floats) -> Floats:

@@ -46,7 +46,7 @@ def screen_chain(snapshot: Snapshot, market: Market, view: View | None) -> Scree
         passed=int(passed.sum()),
         rejected=_funnel(rules),
         candidates=tuple(built[row] for row in rows),
-        nearest_miss=None if (passed & suits).any() else _nearest_miss(market, rules, suits, sound),
+        nearest_miss=None if (passed & suits).any() else _nearest_miss(market, rules, suits),
         best_uncapped=built.get(over_the_cap),
         asked=built.get(priceable),
         asked_rejection=_asked_rejection(market, rules, contract, asked),
@@ -127,17 +127,14 @@ def _asked_rejection(
     return Rejection(contract, "not_listed", "it is not in this chain") if contract else None
 
 
-def _nearest_miss(
-    market: Market, rules: Sequence[Rule], suits: Bools, sound: Bools
-) -> Rejection | None:
-    """The contract that breaks the fewest limits by the least, else the one that got furthest."""
-    priced, rows = market.priced, np.flatnonzero(suits & sound)
-    if rows.size:
-        limits = np.array([rule.shortfall[rows] for rule in rules if rule.shortfall is not None])
-        excess = np.log(np.fmax(limits, 1))
-        order = np.lexsort((excess.sum(axis=0), (excess > 1e-9).sum(axis=0)))
-    else:
-        rows = np.flatnonzero(suits)
-        reached = np.array([rule.fails[rows] for rule in rules]).argmax(axis=0)
-        order = np.lexsort((np.abs(priced.chain.strike[rows] - priced.quoted_spot), -reached))
-    return _rejection(market, rules, int(rows[order[0]])) if rows.size else None
+def _nearest_miss(market: Market, rules: Sequence[Rule], suits: Bools) -> Rejection | None:
+    """Of the contracts that got furthest down the funnel, the one that misses by least."""
+    priced, rows = market.priced, np.flatnonzero(suits)
+    if not rows.size:
+        return None
+    reached = np.array([rule.fails[rows] for rule in rules]).argmax(axis=0)
+    limits = np.array([rule.shortfall[rows] for rule in rules if rule.shortfall is not None])
+    excess = np.log(np.fmax(limits, 1)).sum(axis=0)
+    if rules[reached.max()].shortfall is None:
+        excess = np.abs(priced.chain.strike[rows] - priced.quoted_spot)
+    return _rejection(market, rules, int(rows[np.lexsort((excess, -reached))[0]]))

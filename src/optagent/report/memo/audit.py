@@ -23,7 +23,7 @@ def add_funnel(page: Page, outcome: Outcome, *, verbose: bool) -> None:
     screening = outcome.analysis.screening
     if outcome.analysis.market is None:
         return
-    steps = [f"{count:,} {RULE_NAMES[rule]}" for rule, count in screening.rejected.items()]
+    steps = [f"{RULE_NAMES[rule]} {count:,}" for rule, count in screening.rejected.items()]
     total = f"{screening.passed:,} of {counted(screening.contracts, 'contract')} pass."
     if verbose:
         page.labelled("Funnel", total, *steps)
