@@ -1,8 +1,10 @@
 # Each source's terms. The gate reads them before every call, and before using stored data.
-#   permitted_use  personal sources are blocked by --mode distributed
-#   rate_limit     per_second, per_minute and per_day, counted across runs
-#   notices        a memo that uses the source must print these
-#   storage        all; cited_only (cache only what a memo used); ledger_only (cache nothing)
+#   permitted_use     personal sources are blocked by --mode distributed
+#   rate_limit        per_second, per_minute and per_day, counted across runs
+#   timeout_seconds   for one request; 6 unless given
+#   deadline_seconds  for all the requests behind one input; 6 unless given
+#   notices           a memo that uses the source must print these
+#   storage           all; cited_only (cache only what a memo used); ledger_only (cache nothing)
 format: 1
 profiles:
   yahoo:
@@ -11,6 +13,7 @@ profiles:
     redistribution: false
     entitlement: none; unofficial access through yfinance
     rate_limit: {per_second: 10}   # Yahoo publishes none
+    deadline_seconds: 25           # a chain takes one request an expiry
     notices: ["Yahoo Finance data, through yfinance: unofficial, delayed, personal use only."]
   moomoo:
     name: Moomoo OpenD
@@ -18,6 +21,7 @@ profiles:
     redistribution: false
     entitlement: a Moomoo account with US option quotes, and OpenD running
     rate_limit: {per_minute: 60}
+    deadline_seconds: 25
     notices: ["Moomoo quotes are for the entitled account holder only."]
   sec:
     name: SEC EDGAR
@@ -25,6 +29,7 @@ profiles:
     redistribution: true
     entitlement: none; requests must give a name and an e-mail address
     rate_limit: {per_second: 10}
+    deadline_seconds: 8            # the first call also gets the list of tickers
     notices: ["Filings are from the U.S. Securities and Exchange Commission (EDGAR)."]
   fred:
     name: FRED
@@ -36,6 +41,8 @@ profiles:
     notices:
       - This product uses the FRED® API but is not endorsed or certified by the Federal Reserve
         Bank of St. Louis.
+      - "Through FRED: yields from the Federal Reserve Board; CPI and unemployment from the U.S.
+        Bureau of Labor Statistics; VIX, copyright Cboe."
   finnhub:
     name: Finnhub
     permitted_use: personal

@@ -8,6 +8,7 @@ max_clock_minutes:       # these run all the time, from when the data was fetche
   corporate_dates: 720
   company: 1440
   filings: 60
+  sec_tickers: 10080
   macro: 720
   news: 60
   sentiment: 720

@@ -39,6 +39,7 @@ class Account(Frozen):
     number: str
     restriction: str | None  # why it may not trade
     cash: Decimal  # the least of the broker's figures: no margin, no pending deposit
+    unsettled: Decimal = ZERO  # the broker's own figure, which can lag
     equity: Decimal
     previous_equity: Decimal | None  # at the last close
     positions: tuple[Position, ...]

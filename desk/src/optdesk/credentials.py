@@ -59,7 +59,7 @@ def create_signing_key(home: Home, *, keychain: bool) -> str | None:
     if _stored_key(home) is not None:
         return None
     key = secrets.token_hex(32)
-    if keychain and _to_keychain(_entry(home), key):
+    if keychain and has_keychain() and _to_keychain(entry_name("signing-key", home), key):
         return "the OS keychain"
     descriptor = os.open(home.signing_key, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     with os.fdopen(descriptor, "w") as file:
@@ -73,13 +73,23 @@ def _stored_key(home: Home) -> str | None:
     try:
         return home.signing_key.read_text(encoding="ascii", errors="replace").strip()
     except FileNotFoundError:
-        return None if home.demo else _from_keychain(_entry(home))
+        return None if home.demo else _from_keychain(entry_name("signing-key", home))
     except OSError as error:
         raise DeskError("key", f"cannot read {home.signing_key}: {error.strerror}.") from None
 
 
-def _entry(home: Home) -> str:
-    return "signing-key-" + hashlib.sha256(bytes(home.folder.resolve())).hexdigest()[:16]
+def entry_name(name: str, home: Home) -> str:
+    """A keychain entry of this desk alone."""
+    return f"{name}-{hashlib.sha256(bytes(home.folder.resolve())).hexdigest()[:16]}"
+
+
+def has_keychain() -> bool:
+    """keyring ranks the systems' own stores at 1 or more, and its file-backed ones below."""
+    import keyring
+
+    chosen = keyring.get_keyring()
+    first = next(iter(getattr(chosen, "backends", ())), chosen)
+    return bool(first.priority >= 1)
 
 
 def _from_keychain(name: str) -> str | None:

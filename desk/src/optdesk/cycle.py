@@ -213,6 +213,6 @@ class Cycle:
             return f"The journal was not written: {safe(error)}"
 
     def _save(self) -> None:
-        """For those who watch. A broken book blocks orders elsewhere, and must not hide one here."""
+        """For those who watch. A broken book blocks orders, but must not hide one already sent."""
         with suppress(DeskError):
             self._desk.book.save_cycle(self.record)

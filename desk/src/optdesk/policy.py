@@ -89,6 +89,7 @@ class BrokerChoice(Frozen):
     host: str | None
     timeout_seconds: Annotated[Seconds, Field(gt=0, le=60)]
     opening_cash: Dollars
+    accepted_alerts: tuple[str, ...]
 
     @model_validator(mode="after")
     def _host_is_the_brokers(self) -> Self:

@@ -11,6 +11,7 @@ broker:
   host:                    # empty: Alpaca's paper host, or Robinhood's MCP server
   timeout_seconds: 10
   opening_cash: 25000      # of the simulated account, when `optdesk init` makes it
+  accepted_alerts: []      # from Robinhood's order review; any other alert stops the order
 
 clock: real                # demo stands still in a fictional session, and needs the sim broker
 instruments: [equity]

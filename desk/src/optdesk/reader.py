@@ -67,7 +67,7 @@ class Reader:
                 *(each for each in listed if each.progress.state.is_working),
                 *(each.as_open(now) for each in reserved),
             ),
-            unsettled=_unsettled(sales, self._recent(), now),
+            unsettled=max(_unsettled(sales, self._recent(), now), account.unsettled),
             orders_today=len(counted),
             value_today=sum((each.counted_value for each in counted), ZERO),
             unconfirmed=tuple(

@@ -5,6 +5,7 @@ from typing import Any
 
 from optagent.model.base import Frozen
 from optagent.model.signal import SignalDirection
+from optagent.model.snapshot import Origin
 from optagent.model.universe import LeftOut
 
 
@@ -32,6 +33,7 @@ class TrackRecord(Measurement):
     direction: SignalDirection
     thresholds: dict[str, Any]
     universe: str
+    simulated: bool
     tickers: int
     first_day: date
     last_day: date
@@ -42,12 +44,9 @@ class TrackRecord(Measurement):
 
 class Backtest(TrackRecord):
     rule: str
-    simulated: bool
+    origin: Origin
     by_year: tuple[YearMeasurement, ...]
     target_reached: float | None  # the share of signals that closed at or past it on the exit day
     left_out: tuple[LeftOut, ...]
     caveats: tuple[str, ...]
     notices: tuple[str, ...]
-
-    def track_record(self) -> TrackRecord:
-        return TrackRecord(**{name: getattr(self, name) for name in TrackRecord.model_fields})

@@ -1,6 +1,7 @@
 """Daily bars as columns, oldest first."""
 
 from dataclasses import dataclass, fields
+from datetime import date as Date
 from datetime import datetime
 from typing import Any, Self
 
@@ -40,6 +41,10 @@ class Bars:
 
     def take(self, rows: NDArray[Any] | slice) -> Self:
         return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def through(self, day: Date) -> Self:
+        """The bars up to and including that day."""
+        return self.take(slice(self.date.searchsorted(np.datetime64(day), "right")))
 
     def known_at(self, moment: datetime, look_back: int = LOOK_BACK) -> Self:
         """The latest bars that had finished by `moment`."""

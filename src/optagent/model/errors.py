@@ -17,6 +17,12 @@ class InputError(OptagentError, ValueError):
     exit_status = 2
 
 
+class UnavailableError(OptagentError):
+    """A required source gave nothing."""
+
+    exit_status = 3
+
+
 class RecordError(OptagentError):
     """The run could not be written to the ledger."""
 

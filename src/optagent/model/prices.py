@@ -36,6 +36,8 @@ class Prices:
         for column, own in enumerate(bars.values()):
             for name, grid in grids.items():
                 grid[shape[0] - len(own) :, column] = getattr(own, name)
+        for name in ("open", "high", "low"):
+            grids[name][grids[name] <= 0] = np.nan  # how some vendors write a missing price
         for grid in grids.values():
             grid.flags.writeable = False  # a strategy must not alter what it is measured on
         return cls(tuple(bars), **grids)

@@ -17,6 +17,11 @@ class RateLimit(Frozen):
     per_minute: PositiveInt | None = None
     per_day: PositiveInt | None = None
 
+    def windows(self) -> dict[int, int]:
+        """The most requests, by the length of the window in seconds."""
+        limits = {1: self.per_second, 60: self.per_minute, 86_400: self.per_day}
+        return {seconds: most for seconds, most in limits.items() if most}
+
 
 class Profile(Frozen):
     """One source's terms, from providers.yaml."""
@@ -26,6 +31,8 @@ class Profile(Frozen):
     redistribution: bool
     entitlement: str
     rate_limit: RateLimit = Field(default_factory=RateLimit)
+    timeout_seconds: float = Field(default=6, gt=0, le=600)  # for one request
+    deadline_seconds: float = Field(default=6, gt=0, le=600)  # for all that one ticker needs
     notices: tuple[str, ...] = ()
     storage: Literal["all", "cited_only", "ledger_only"] = "all"
 
@@ -53,6 +60,7 @@ _CLOCK_KINDS = (
     "corporate_dates",
     "company",
     "filings",
+    "sec_tickers",
     "macro",
     "news",
     "sentiment",
@@ -78,6 +86,10 @@ class TtlTable(Frozen):
                 if minutes > 365 * 24 * 60:
                     raise ValueError(f"{table}.{kind}: should be at most a year")
         return self
+
+    def follows_market(self, kind: str) -> bool:
+        """Whether its age counts from the data's own time, rather than from when it was fetched."""
+        return kind not in self.max_clock_minutes
 
     def is_fresh(self, kind: str, data_time: datetime, now: datetime) -> bool:
         if kind in self.max_age_minutes:

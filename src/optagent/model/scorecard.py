@@ -89,3 +89,4 @@ class Scorecard(Frozen):
     real: Book
     demo: Book
     warnings: tuple[str, ...]
+    notices: tuple[str, ...] = ()

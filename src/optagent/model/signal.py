@@ -14,7 +14,7 @@ class OptionContext(Frozen):
     symbol: str
     expiry: date
     dte: int
-    iv: float
+    iv: float  # a fraction
     spread: float  # ask minus bid, as a fraction of the mid
     friction_usd: float  # the spread and both fees, for one contract
 

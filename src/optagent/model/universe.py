@@ -1,10 +1,10 @@
 """The tickers of a screen or a back-test, with their bars."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field, model_validator
 
 from optagent.model.bars import Bars
 from optagent.model.base import Frozen
@@ -13,11 +13,25 @@ from optagent.model.snapshot import Origin
 
 
 class UniverseRequest(Frozen):
+    """A strategy, and the tickers to run it over."""
+
+    strategy: str
     universe: str | tuple[str, ...] | None = None  # "demo", a file's path, or the tickers
     prices: Path | None = None
     as_of: AwareDatetime | None = None
+    horizon_days: int = Field(default=14, ge=1, le=365)
     offline: bool = False
     mode: Mode = Mode.PERSONAL_RESEARCH
+
+    @property
+    def is_demo(self) -> bool:
+        return isinstance(self.universe, str) and self.universe.strip().lower() == "demo"
+
+    @model_validator(mode="after")
+    def _demo_has_its_own_prices(self) -> Self:
+        if self.is_demo and self.prices:
+            raise ValueError("--universe demo has its own simulated prices: leave out --prices")
+        return self
 
 
 class LeftOut(Frozen):
@@ -25,19 +39,22 @@ class LeftOut(Frozen):
     reason: str
 
 
-@dataclass(frozen=True)
-class Universe:
-    """No bar is later than `as_of` or unfinished then."""
+class Provenance(Frozen):
+    """All that is known of a universe but its bars."""
 
     name: str
     origin: Origin
-    as_of: datetime
-    bars: dict[str, Bars]
+    as_of: AwareDatetime
     left_out: tuple[LeftOut, ...] = ()
-    market_caps: dict[str, float] = field(default_factory=dict)
+    splits: dict[str, str] = Field(default_factory=dict)  # those that we took out, by ticker
+    market_caps: dict[str, float] = Field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
-    @property
-    def size(self) -> int:
-        return len(self.bars) + len(self.left_out)
+
+@dataclass(frozen=True)
+class Universe:
+    """No bar is later than `about.as_of` or unfinished then."""
+
+    about: Provenance
+    bars: dict[str, Bars]

@@ -1,5 +1,6 @@
 """How figures are written, everywhere."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from optagent.model.facts import Fact, Unit
@@ -19,6 +20,11 @@ def percent(fraction: float, decimals: int = 1, *, signed: bool = False) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def clock(moment: datetime) -> str:

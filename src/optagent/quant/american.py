@@ -9,7 +9,7 @@ from optagent.quant.exercise import exercise_premium
 from optagent.quant.puts import UnitPuts, over_unit_puts
 
 _MAX_VOL = 20.0
-_VOL_TOLERANCE = 1e-6
+_SETTLED = 2e-5  # the secant converges faster than linearly, so the error is far smaller
 _MAX_STEPS = 50
 _LEAST_TIME_VALUE = 5e-5  # of the price; less is lost in the pricer's own error
 
@@ -54,31 +54,40 @@ def _riskless_value(puts: UnitPuts) -> Floats:
     """The put's value at zero volatility: exercise on the best day, known in advance."""
     spot, years, rate, dividend_yield = puts
     turning = np.log(dividend_yield * spot / rate) / (dividend_yield - rate)
-    days = np.stack([years, np.fmin(np.fmax(turning, 0), years)])
-    later = np.exp(-rate * days) - spot * np.exp(-dividend_yield * days)
+    wait = np.array([years, np.fmin(np.fmax(turning, 0), years)])
+    later = np.exp(-rate * wait) - spot * np.exp(-dividend_yield * wait)
     return np.maximum(np.maximum(later[0], later[1]), np.maximum(1 - spot, 0))
 
 
 def _american_put_vol(puts: UnitPuts, price: Floats) -> Floats:
+    """A bracketed secant on the European volatility that each American price implies.
+
+    That is nearly the American volatility itself, so two or three pricings settle most puts.
+    """
     result = np.full_like(price, np.nan)
     solvable = price - _riskless_value(puts) > _LEAST_TIME_VALUE * price
-    rows = np.flatnonzero(solvable & (price < 1) & (puts.years > 0))
+    ceiling = np.maximum(1, np.exp(-puts.rate * puts.years))
+    rows = np.flatnonzero(solvable & (price < ceiling) & (puts.years > 0))
     puts, price = puts.take(rows), price[rows]
-    high = np.fmin(european_put_vol(puts, price), _MAX_VOL)
-    low, vol, last_vol, last_miss = np.zeros_like(high), high, high, np.full_like(high, np.nan)
+    target = european_put_vol(puts, price)
+    vol = last_vol = high = np.fmin(target, _MAX_VOL)  # early exercise only adds value
+    low, last_miss = np.zeros_like(vol), np.full_like(vol, np.nan)
     for _ in range(_MAX_STEPS):
         if not rows.size:
             break
         value = american_put(puts, vol)
-        miss = european_put_vol(puts, value) - european_put_vol(puts, price)
-        low, high = np.where(value < price, vol, low), np.where(value < price, high, vol)
+        miss = european_put_vol(puts, value) - target
+        too_low = value < price
+        low, high = np.where(too_low, vol, low), np.where(too_low, high, vol)
         slope = (miss - last_miss) / (vol - last_vol)
-        guess = vol - miss / np.where(np.isnan(slope), 1, slope)
-        guess = np.where((guess >= low) & (guess <= high), guess, (low + high) / 2)
-        done = np.abs(guess - vol) < _VOL_TOLERANCE
+        guess = vol - np.where(np.isnan(slope), miss, miss / slope)
+        bracketed = (guess > low) & (guess < high)
+        settled = np.abs(guess - vol) < _SETTLED * vol
+        guess = np.where(bracketed | settled, guess, (low + high) / 2)
+        done = settled | (high - low < _SETTLED * vol)
         result[rows[done]] = guess[done]
-        puts = puts.take(~done)
-        rows, price, low, high, last_vol, last_miss, vol = (
-            x[~done] for x in (rows, price, low, high, vol, miss, guess)
-        )
-    return np.where(result < _MAX_VOL - 1e-3, result, np.nan)
+        left = np.flatnonzero(~done)
+        puts = puts.take(left)
+        rows, price, target, low, high = (x[left] for x in (rows, price, target, low, high))
+        last_vol, last_miss, vol = vol[left], miss[left], guess[left]
+    return np.where(result < 0.999 * _MAX_VOL, result, np.nan)

@@ -2,9 +2,9 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import erfcx, ndtr, ndtri
 
 from optagent.model.base import Floats
+from optagent.quant.normal import normal_cdf, rough_quantile, scaled_tail
 from optagent.quant.puts import UnitPuts, over_unit_puts
 
 _ROUNDING = 8 * np.finfo(np.float64).eps
@@ -48,7 +48,8 @@ def european_put(puts: UnitPuts, vol: Floats) -> Floats:
     cash, shares = _present_values(puts)
     deviation = vol * np.sqrt(puts.years)
     d_minus = np.log(shares / cash) / deviation - deviation / 2
-    value = cash * ndtr(-d_minus) - shares * ndtr(-d_minus - deviation)
+    paid, delivered = normal_cdf(-np.array([d_minus, d_minus + deviation]))
+    value = cash * paid - shares * delivered
     # fmax also settles the 0/0 of an at-the-money put with no time or no volatility.
     return np.fmax(value, np.maximum(cash - shares, 0))
 
@@ -75,9 +76,9 @@ def _implied_deviation(fraction: Floats, distance: Floats) -> Floats:
     implied volatility' and the applications to root-finding" (2024). Two steps settle nearly all.
     """
     growth = np.expm1(distance)
-    d_plus = ndtri(fraction * (fraction + growth + 1) / (2 * fraction + growth))
+    d_plus = rough_quantile(fraction * (fraction + growth + 1) / (2 * fraction + growth))
     deviation: Floats = d_plus + np.sqrt(d_plus * d_plus + 2 * distance)
-    target = np.log(2 * fraction)
+    target = np.log(fraction)
     deviation += _householder_step(deviation, distance, target)
     step = _householder_step(deviation, distance, target)
     deviation += step
@@ -95,14 +96,14 @@ def _implied_deviation(fraction: Floats, distance: Floats) -> Floats:
 def _householder_step(deviation: Floats, distance: Floats, target: Floats) -> Floats:
     """A third-order step on the log price, as in Jäckel, "Let's be rational" (2015).
 
-    The scaled error function keeps far out-of-the-money prices from underflowing.
+    The scaled tail keeps far out-of-the-money prices from underflowing.
     """
     ratio = distance / deviation
-    low, high = np.sqrt(0.5) * (ratio - deviation / 2), np.sqrt(0.5) * (ratio + deviation / 2)
-    scaled_price = erfcx(low) - erfcx(high)
-    slope = np.sqrt(2 / np.pi) / scaled_price
-    newton = (target + low * low - np.log(scaled_price)) / slope
-    second = 2 * low * high / deviation - slope
+    low, high = ends = np.array([ratio - deviation / 2, ratio + deviation / 2])
+    scaled_price = np.subtract(*scaled_tail(ends))
+    slope = 1 / np.sqrt(2 * np.pi) / scaled_price
+    newton = (target + low * low / 2 - np.log(scaled_price)) / slope
+    second = low * high / deviation - slope
     third = second * (second - slope) - 3 * (ratio / deviation) ** 2 - 0.25
     step: Floats = newton * (1 + newton * second / 2) / (1 + newton * (second + newton * third / 6))
     return step

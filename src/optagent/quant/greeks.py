@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optagent.model.base import Floats
+from optagent.model.sessions import YEAR
 from optagent.quant.american import american_price
+
+_SPOT_STEP = 0.01  # standard deviations
+_VOL_STEP = 1e-5
 
 
 class Greeks(NamedTuple):
@@ -27,18 +31,16 @@ def american_greeks(
     vol: ArrayLike,
     is_call: ArrayLike,
 ) -> Greeks:
-    """NaN where the volatility is."""
-    s, t, v = (np.asarray(x, dtype=np.float64) for x in (spot, years, vol))
-
-    def price(s: Floats, t: Floats, v: Floats) -> Floats:
-        return american_price(s, strike, t, rate, dividend_yield, v, is_call)
-
+    """By finite differences; NaN with no volatility or no time left."""
+    inputs = np.broadcast_arrays(spot, strike, years, rate, dividend_yield, vol, is_call)
+    s, k, t, r, q, v, call = (np.asarray(x, dtype=np.float64) for x in inputs)
     with np.errstate(all="ignore"):
-        step = 0.01 * s * v * np.sqrt(t)
-        here, up, down = price(s, t, v), price(s + step, t, v), price(s - step, t, v)
-        return Greeks(
-            delta=(up - down) / (2 * step),
-            gamma=(up - 2 * here + down) / step**2,
-            theta=(price(s, t * 0.9999, v) - here) / (1e-4 * t * 365),
-            vega=(price(s, t, v + 1e-5) - here) * 1e3,
-        )
+        step = _SPOT_STEP * s * np.minimum(v * np.sqrt(t), 1)
+        spots, vols = np.array([s, s + step, s - step, s]), np.array([v, v, v, v + _VOL_STEP])
+        here, up, down, livelier = american_price(spots, k, t, r, q, vols, call)
+        delta = (up - down) / (2 * step)
+        gamma = np.maximum((up - 2 * here + down) / step**2, 0)
+        # The Black-Scholes equation. It turns positive only where the option is exercised.
+        theta = np.minimum(r * here - (r - q) * s * delta - (v * s) ** 2 * gamma / 2, 0)
+        vega = np.where(step > 0, np.maximum(livelier - here, 0) / _VOL_STEP, np.nan)
+    return Greeks(delta, gamma, theta / YEAR.days, vega / 100)

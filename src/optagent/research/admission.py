@@ -12,7 +12,7 @@ from optagent.model.snapshot import Origin, Snapshot
 from optagent.model.verdict import SkipReason, Verdict
 from optagent.model.wording import clock, span
 
-REQUIRED = (Chain, Quote)
+REQUIRED: tuple[type[Any], ...] = (Chain, Quote)
 _NAMES = {"chain": "option chain", "quote": "share price"}
 _WITHOUT_A_SOURCE = "With no live source, try `optagent analyze DEMO`, or --chain FILE."
 

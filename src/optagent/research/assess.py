@@ -74,7 +74,9 @@ def _no_live_quotes(snapshot: Snapshot, chain: Chain) -> Verdict | None:
 
 
 def _already_held(position: Position | None) -> Verdict | None:
-    return position and Verdict.skip(
+    if position is None:
+        return None
+    return Verdict.skip(
         SkipReason.POSITION_ALREADY_HELD,
         f"You hold this contract: at the bid it shows {usd(position.profit_now, signed=True)}. "
         "Leave out --paid for a verdict on buying it today.",

@@ -109,7 +109,7 @@ def earnings_variance(market: Market) -> Floats:
     expiry, earnings = market.priced.chain.expiry, market.earnings
     if earnings is None or earnings.move is None:
         return np.zeros(len(expiry))
-    return earnings.move**2 * (expiry > np.datetime64(earnings.earliest.date())).astype(float)
+    return np.where(expiry > np.datetime64(earnings.earliest.date()), earnings.move**2, 0.0)
 
 
 def atm_iv(market: Market) -> Floats:

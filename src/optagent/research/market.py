@@ -34,10 +34,10 @@ def price_snapshot(snapshot: Snapshot, wanted: Bools | None = None) -> PricedCha
     chain, quote = snapshot.payload(Chain), snapshot.payload(Quote)
     assert chain is not None
     assert quote is not None
-    return price_chain(chain, quote.price, _interest_rate(snapshot), chain_time(snapshot), wanted)
+    return price_chain(chain, quote.price, interest_rate(snapshot), chain_time(snapshot), wanted)
 
 
-def _interest_rate(snapshot: Snapshot) -> float:
+def interest_rate(snapshot: Snapshot) -> float:
     rate = snapshot.payload(Rate)
     return rate.value if rate else snapshot.settings.decision.default_rate
 

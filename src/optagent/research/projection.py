@@ -57,7 +57,7 @@ def profit_table(outcome: Outcome, *, prices: int = 7, days: int = 4) -> ProfitT
         return None
     spot, side = holding.market.priced.quoted_spot, prices // 2
     step = _round_step(min(2 * _typical_move(holding), 0.8) * spot / side)
-    grid = (round(spot / step) + np.arange(side, -side - 1, -1)) * step
+    grid: Floats = (round(spot / step) + np.arange(side, -side - 1, -1, dtype=float)) * step
     grid = grid[grid > 0]
     start, exit_time, expiry = _times(outcome, holding)
     between = _sessions_between(start.date(), exit_time.date())[:-1]
@@ -74,7 +74,8 @@ def payoff_curves(outcome: Outcome, points: int = 81) -> PayoffCurves | None:
         return None
     spot, strike = holding.market.priced.quoted_spot, holding.strike.item()
     reach = max(2.5 * _typical_move(holding), 1.5 * abs(math.log(strike / spot)))
-    grid = np.sort(np.append(np.linspace(*spot * np.exp([-reach, reach]), points - 1), strike))
+    even = np.linspace(spot * math.exp(-reach), spot * math.exp(reach), points - 1)
+    grid = np.sort(np.append(even, strike))
     start, exit_time, _ = _times(outcome, holding)
     today, at_exit = (holding.profit(grid, when)[0] for when in (start, exit_time))
     return PayoffCurves(grid, today, at_exit, _at_expiry(holding, grid))

@@ -61,7 +61,7 @@ def quote_rules(snapshot: Snapshot, market: Market) -> list[Rule]:
             "outside_dte_window",
             (priced.dte < least) | (priced.dte > most),
             lambda row: (
-                f"its {priced.dte[row]:.0f} days to expiry are outside {least} to {most} (--horizon)"
+                f"it expires in {priced.dte[row]:.0f} days, outside {least} to {most} (--horizon)"
             ),
         ),
         Rule(

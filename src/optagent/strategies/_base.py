@@ -3,7 +3,7 @@
 import operator
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -80,6 +80,13 @@ class Reading:
     @property
     def rule(self) -> str:
         return "; ".join(f"{each.label} {each.requirement}" for each in self.conditions)
+
+    def last_row(self) -> "Reading":
+        return Reading(
+            [replace(each, values=each.values[-1:]) for each in self.conditions],
+            {name: values[-1:] for name, values in self.indicators.items()},
+            None if self.target is None else self.target[-1:],
+        )
 
 
 class Strategy(Frozen):

@@ -19,10 +19,15 @@ def strategy_names() -> list[str]:
     return sorted({*_own_names(), *(point.name for point in _entry_points())})
 
 
+def is_strategy_name(name: str) -> bool:
+    return name in _own_names() or name in strategy_names()  # the second reads every package
+
+
 def find_strategy(typed: str) -> type[Strategy]:
     """Only the strategy asked for is imported, so a broken one troubles no other."""
     name = typed.strip().lower().replace("-", "_").replace(" ", "_")
-    if name not in _own_names() and name not in (names := strategy_names()):
+    if not is_strategy_name(name):
+        names = strategy_names()
         nearest = difflib.get_close_matches(name, names, n=1)
         hint = f"Did you mean {nearest[0]}?" if nearest else f"Choose from {', '.join(names)}."
         raise InputError(f"There is no strategy '{plain(typed, 40)}'. {hint}")

@@ -18,7 +18,7 @@ def connect(choice: BrokerChoice, home: Home, clock: Clock) -> AbstractContextMa
     if choice.name == "robinhood":
         from optdesk.brokers import robinhood
 
-        return robinhood.connect(choice, clock)
+        return robinhood.connect(choice, home, clock)
     return _simulated(home, clock)
 
 

@@ -66,11 +66,11 @@ def auth(broker: Annotated[str, typer.Argument(help="robinhood")]) -> None:
         )
     from optdesk.brokers import robinhood
 
-    choice = load_policy(Home.locate()).broker
+    choice = load_policy(home := Home.locate()).broker
     if choice.name != "robinhood":
         choice = choice.model_copy(update={"name": "robinhood", "host": ROBINHOOD})
     note(UNTESTED["robinhood"])
-    accounts = robinhood.sign_in(choice)
+    accounts = robinhood.sign_in(choice, home)
     say("Signed in. The tokens are in the OS keychain.")
     say(f"Accounts that allow an agent: {', '.join(accounts) or 'none'}. Pin one in the policy.")
 

@@ -88,9 +88,8 @@ def _show_status(standing: Standing, policy: Policy, orders: list[Intent]) -> No
     for each in account.positions:
         gain = "" if each.gain is None else money(each.gain, signed=True)
         weight = percent(float(standing.weight(each.symbol)))
-        say(
-            f"  {each.symbol:8}{shares(each.quantity):>8} shares{money(each.value):>14}{weight:>8}{gain:>14}"
-        )
+        held = f"{each.symbol:8}{shares(each.quantity):>8} shares"
+        say(f"  {held}{money(each.value):>14}{weight:>8}{gain:>14}")
     if not account.positions:
         say("  none")
     say("\nLimits", bold=True)

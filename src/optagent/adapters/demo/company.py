@@ -59,6 +59,10 @@ def company(ticker: str) -> Company:
         case "DEMO02":  # dear options, and earnings within the horizon
             liquid = _liquid(drawn, spot=148.2, vol=0.31, iv_ratio=1.4, earnings=date(2026, 3, 18))
             return replace(liquid, mood=0.0, trend=0.005)
+        case "DEMO03":  # with DEMO04, so that a screen can lead on to a purchase
+            drawn = _liquid(drawn, spot=47.3, vol=0.38, iv_ratio=1.35, earnings=date(2026, 5, 5))
+        case "DEMO04":
+            drawn = _liquid(drawn, spot=86.9, vol=0.27, iv_ratio=0.84, earnings=date(2026, 4, 30))
     return replace(drawn, setup=_SETUPS.get(ticker))
 
 

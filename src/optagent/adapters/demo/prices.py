@@ -43,7 +43,7 @@ def demo_bars(ticker: str) -> Bars:
     )
     if firm.setup:
         gap[-_SETUP_DAYS:], session[-_SETUP_DAYS:] = _scripted_end(firm, gap + session)
-        wick_vol[-_SETUP_DAYS:] *= 0.4
+        wick_vol[-2:] *= 0.4
         activity[-1] = 2.4
 
     last_close = firm.spot * np.exp(-0.3 * daily[-1] * draw.standard_normal())
@@ -77,7 +77,8 @@ def _sessions() -> Days:
 @cache
 def _market() -> Floats:
     """Overnight and daytime shocks of unit variance, with fat tails."""
-    return dice("market").standard_t(6, (2, _sessions().size)) / np.sqrt(1.5)
+    shocks: Floats = dice("market").standard_t(6, (2, _sessions().size)) / np.sqrt(1.5)
+    return shocks
 
 
 def _scripted_end(firm: Company, returns: Floats) -> tuple[Floats, Floats]:
@@ -88,7 +89,8 @@ def _scripted_end(firm: Company, returns: Floats) -> tuple[Floats, Floats]:
     elif firm.setup == "breakdown":
         move = path.min() - path[-1] - 0.05
     else:
-        move = min(path[-14:].min() - path[-1] - 0.04, -0.4 * firm.vol)
+        recent_gains = np.diff(path[-15:]).clip(min=0).sum()  # which a low RSI must outweigh
+        move = min(path[-14:].min() - path[-1] - 0.04, -0.4 * firm.vol, -1.2 * recent_gains)
     steps = move * np.array([0.1, 0.14, -0.05, 0.12, 0.17, 0.11, 0.16, 0.25])
     return 0.25 * steps, 0.75 * steps
 

@@ -46,7 +46,7 @@ def demo_chain(ticker: str) -> Chain:
         ask=(np.ceil((value + half_spread) / tick) * tick).round(2),
         volume=volume,
         open_interest=np.floor(interest),
-        last_trade=np.busday_offset(TODAY, -idle_days),
+        last_trade=np.busday_offset([TODAY], -idle_days),
     )
     return _with_junk(chain, firm)
 
@@ -90,7 +90,9 @@ def _atm_variance(firm: Company, expiry: Days, years: Floats) -> Floats:
     """Total variance: today's IV fading to an ordinary one, plus each earnings jump."""
     today = np.exp(-2 * years)
     vol = firm.vol * (today * firm.iv_ratio + (1 - today) * 1.05)
-    return vol**2 * years + firm.earnings_move**2 * _quarterly_events(firm.earnings, expiry)
+    jumps = firm.earnings_move**2 * _quarterly_events(firm.earnings, expiry)
+    variance: Floats = vol**2 * years + jumps
+    return variance
 
 
 def _smile(moneyness: Floats, atm_variance: Floats) -> Floats:

@@ -44,7 +44,7 @@ def bar_columns(table: Table) -> Columns:
     names = [name for name in BAR_NUMBERS if name != "adjusted" or name in table.columns]
     columns: Columns = {"date": read_days(table, "date"), **read_numbers(table, names)}
     if (undated := np.isnat(columns["date"]) & (columns["close"] > 0)).any():
-        raise InputError(f"line {table.lines[undated.argmax()]} has a close but no date.")
+        raise InputError(f"line {table.lines[int(undated.argmax())]} has a close but no date.")
     return columns
 
 

@@ -62,7 +62,7 @@ def from_columns(table: Table, root: str, strike: Floats) -> Columns:
         ("strike", ~((strike >= _STRIKES[0]) & (strike <= _STRIKES[1])), "is not a strike."),
     ):
         if wrong.any():
-            raise table.error(name, table.columns[name][wrong.argmax()], problem)
+            raise table.error(name, table.columns[name][int(wrong.argmax())], problem)
     return {
         "root": np.full(len(table), root),
         "expiry": expiry,

@@ -41,7 +41,7 @@ def _column(table: Table, name: str, comma: bool) -> Floats:
                 raise table.error(name, cell, "is not a number.")
         values = np.array([known[cell] for cell in cells], dtype=float)
     if (huge := np.abs(values) > LARGEST).any():
-        raise table.error(name, cells[huge.argmax()], "is too large.")
+        raise table.error(name, cells[int(huge.argmax())], "is too large.")
     return np.where(values < 0, np.nan, values)
 
 

@@ -66,6 +66,7 @@ def _in_bulk(sheet: Sheet) -> _Rows | None:
     stream = io.BytesIO(sheet.content)
     stream.seek(sheet.start)
     types: dict[Any, Any] = dict.fromkeys(range(len(sheet.header)), "category")
+    blanks: dict[Any, Any] = {at: ["", "null", "NaN", "N/A"] for at in numbers.values()}
     try:
         frame = pd.read_csv(
             stream,
@@ -73,7 +74,7 @@ def _in_bulk(sheet: Sheet) -> _Rows | None:
             header=None,
             dtype=types | dict.fromkeys(numbers.values(), float),
             keep_default_na=False,  # NA is a ticker
-            na_values={at: ["", "null", "NaN", "N/A"] for at in numbers.values()},
+            na_values=blanks,
         )
         if frame.shape[1] != len(sheet.header):
             return None

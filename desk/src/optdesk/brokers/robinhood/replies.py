@@ -1,0 +1,164 @@
+"""The fields of Robinhood's replies that the desk uses. `guide` is not among them."""
+
+from typing import Annotated, Any
+from urllib.parse import parse_qs, urlsplit
+
+from pydantic import AwareDatetime, Field, StrictBool
+
+from optdesk.brokers.protocol import Amount, Reply, Size, Symbol, Text
+from optdesk.orders import ZERO, BrokerOrder, Progress, State
+
+DISPLAY_ONLY = "display only"  # no guard needs the field, so the server need not list it
+# Any other state, known or new, may still fill.
+_FINAL = {
+    "filled": State.FILLED,
+    "cancelled": State.CANCELLED,
+    "partially_filled_rest_cancelled": State.CANCELLED,
+    "voided": State.CANCELLED,
+    "rejected": State.REJECTED,
+    "failed": State.REJECTED,
+}
+
+
+class Paged(Reply):
+    next: str | None = None
+
+    @property
+    def cursor(self) -> str | None:
+        """`next` is a cursor, or a URL that holds one. The URL is never fetched."""
+        within = parse_qs(urlsplit(self.next or "").query).get("cursor")
+        return within[0] if within else self.next or None
+
+
+class AccountReply(Reply):
+    account_number: Text
+    agentic_allowed: StrictBool
+    state: Text
+    deactivated: StrictBool
+    unsettled_funds: Amount | None = None
+
+    @property
+    def restriction(self) -> str | None:
+        if not self.agentic_allowed:
+            return "it is not agentic_allowed"
+        if self.deactivated:
+            return "it is deactivated"
+        return None if self.state == "active" else f"its state is {self.state}"
+
+
+class Accounts(Reply):
+    accounts: list[AccountReply | None] | None
+
+
+class BuyingPower(Reply):
+    buying_power: Amount
+    unleveraged_buying_power: Amount
+
+
+class Portfolio(Reply):
+    total_value: Amount
+    cash: Amount
+    pending_deposits: Amount
+    buying_power: BuyingPower
+
+
+class PositionReply(Reply):
+    symbol: Symbol
+    quantity: Amount
+    shares_available_for_sells: Amount
+    type: str
+    average_buy_price: Annotated[Amount | None, Field(description=DISPLAY_ONLY)] = None
+
+
+class Positions(Paged):
+    positions: list[PositionReply] | None
+
+
+class QuoteReply(Reply):
+    symbol: Symbol
+    state: Text
+    bid_price: Size
+    ask_price: Size
+    venue_bid_time: AwareDatetime
+    venue_ask_time: AwareDatetime
+    last_trade_price: Size
+    adjusted_previous_close: Size
+
+
+class QuoteResult(Reply):
+    quote: QuoteReply | None
+
+
+class Quotes(Reply):
+    results: list[QuoteResult | None] | None
+
+
+class Listing(Reply):
+    symbol: Symbol
+    tradeable: StrictBool
+    internal_halt_reason: str | None = None
+
+
+class Tradability(Reply):
+    results: list[Listing] | None
+
+
+class OrderReply(Reply):
+    id: Annotated[str, Field(min_length=1, max_length=100)]
+    ref_id: Text | None = None
+    symbol: Symbol
+    side: str
+    type: str
+    state: str
+    quantity: Size | None
+    cumulative_quantity: Size
+    price: Size | None
+    average_price: Size | None
+    agent_initiated: StrictBool
+    created_at: AwareDatetime
+    last_transaction_at: AwareDatetime | None
+    reject_reason: Annotated[Text | None, Field(description=DISPLAY_ONLY)] = None
+
+    def progress(self) -> Progress:
+        working = State.PARTIALLY_FILLED if self.cumulative_quantity else State.OPEN
+        return Progress(
+            state=_FINAL.get(self.state, working),
+            broker_id=self.id,
+            filled=self.cumulative_quantity,
+            average_price=self.average_price,
+            note=self.reject_reason or "",
+        )
+
+    def listed(self) -> BrokerOrder:
+        left = max((self.quantity or ZERO) - self.cumulative_quantity, ZERO)
+        return BrokerOrder(
+            key=self.ref_id,
+            symbol=self.symbol,
+            side="sell" if self.side.startswith("sell") else "buy",
+            progress=self.progress(),
+            unfilled_value=left * self.price if self.quantity and self.price else None,
+            unfilled_shares=left,
+            changed_at=self.last_transaction_at or self.created_at,
+        )
+
+
+class Orders(Paged):
+    orders: list[OrderReply] | None
+
+
+class Review(Reply):
+    order_checks: dict[str, Any]
+
+
+class Approval(Reply):
+    state: Text
+    expires_at: AwareDatetime | None = None
+
+
+class Placed(Reply):
+    order: OrderReply | None = None
+    approval: Approval | None = None
+
+
+class Cancelled(Reply):
+    accepted: StrictBool

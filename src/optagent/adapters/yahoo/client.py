@@ -1,0 +1,116 @@
+"""yfinance, on a session that meters every request and sees every answer.
+
+Left alone, yfinance has fixed time-outs, resends after a 429, and shows a 401 as "no options".
+"""
+
+import json
+import logging
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from optagent.adapters.link import Call, SourceError
+from optagent.model.base import Json
+from optagent.model.envelope import Failure
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Trail:
+    """How the latest request for data ended. yfinance swallows most errors, so they are kept."""
+
+    call: Call
+    body: Json | None = None
+    fault: SourceError | None = None
+
+
+# yfinance has one session a process. Its other users have no trail, and pass straight through.
+_TRAIL: ContextVar[_Trail | None] = ContextVar("yahoo_trail", default=None)
+_STARTING = Lock()
+
+
+def listing(symbol: str) -> Any:
+    """A `yfinance.Ticker`. Use it inside `ask`."""
+    with _STARTING:
+        session = _session()
+    import yfinance
+
+    ticker = yfinance.Ticker(symbol, session=session)
+    ticker._tz = "America/New_York"  # all are US listings, and looking it up costs a request
+    return ticker
+
+
+def ask(call: Call, question: Callable[[], T]) -> tuple[T, Json]:
+    """What yfinance makes of Yahoo's answer, and that answer as it came."""
+    trail = _Trail(call)
+    token = _TRAIL.set(trail)
+    try:
+        result = question()
+    except Exception as error:
+        raise trail.fault or call.link.explain(error) from None
+    finally:
+        _TRAIL.reset(token)
+    if trail.fault or trail.body is None:
+        raise trail.fault or call.link.malformed()
+    return result, trail.body
+
+
+@cache
+def _session() -> Any:
+    from curl_cffi.requests import Session
+
+    class Metered(Session):  # type: ignore[type-arg]
+        def request(self, method: Any, url: str, *args: Any, **options: Any) -> Any:
+            def send(**changes: Any) -> Any:
+                return super(Metered, self).request(method, url, *args, **options | changes)
+
+            trail = _TRAIL.get()
+            if trail is None:
+                return send()
+            try:
+                return _metered(trail, send, urlsplit(url).path)
+            except SourceError as error:
+                trail.fault = error
+                raise
+
+    # Failures are reported in envelopes, so yfinance need not print them too.
+    logging.getLogger("yfinance").addFilter(lambda record: _TRAIL.get() is None)
+    return Metered(impersonate="chrome")
+
+
+def _metered(trail: _Trail, send: Callable[..., Any], path: str) -> Any:
+    from curl_cffi.requests import exceptions
+
+    link, for_data = trail.call.link, "finance/" in path or "timeseries" in path
+    try:
+        response = send(timeout=trail.call.admit())
+    except exceptions.Timeout:
+        raise link.timed_out() from None
+    except exceptions.IncompleteRead:
+        raise link.malformed() from None
+    except exceptions.RequestException:
+        if for_data:
+            raise link.unreachable() from None
+        raise  # ad blockers stop the cookie's host, and yfinance has another way round
+    if for_data:
+        _take_note(trail, response)
+    elif path.endswith("getcrumb") and response.status_code == 429:
+        raise link.rate_limited("HTTP 429")
+    return response
+
+
+def _take_note(trail: _Trail, response: Any) -> None:
+    try:
+        trail.call.link.check(response.status_code)
+        trail.body, trail.fault = json.loads(response.content), None
+    except ValueError:
+        raise trail.call.link.malformed() from None
+    except SourceError as error:
+        if error.failure is not Failure.REFUSED:
+            raise
+        trail.fault = error  # yfinance gets a new crumb and tries once more

@@ -1,0 +1,75 @@
+"""A recorded verdict as something that can be marked: one contract, bought or passed over."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Self
+
+from optagent.model.base import Json
+from optagent.model.candidate import Candidate
+from optagent.model.scorecard import DecisionMode
+from optagent.model.sessions import new_york_date
+from optagent.model.verdict import SkipReason
+
+# After these, the recorded ask is no price that could have been paid.
+_NOT_FOR_SALE = (
+    SkipReason.CRITICAL_PROVIDER_UNAVAILABLE,
+    SkipReason.NO_LIVE_QUOTES,
+    SkipReason.STALE_REQUIRED_INPUT,
+    SkipReason.POSITION_ALREADY_HELD,
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    run_id: str
+    ticker: str
+    mode: DecisionMode
+    action: str
+    skip_reason: str | None
+    contract: Candidate
+    spot: float
+    fee: float
+    entry_day: date
+    exit_day: date  # the horizon, or the expiry if that comes first
+
+    @classmethod
+    def of(cls, row: Json) -> Self | None:
+        """None when the run had nothing that could have been bought."""
+        verdict, contract = row["verdict"], _contract(row)
+        if contract is None or verdict["skip_reason"] in _NOT_FOR_SALE:
+            return None
+        asked_a_model = row["llm"] and not row["llm"]["fallback_reason"]
+        return cls(
+            run_id=row["run_id"],
+            ticker=row["ticker"],
+            mode="panel" if row["panel"] else "llm" if asked_a_model else "view",
+            action=verdict["action"],
+            skip_reason=verdict["skip_reason"],
+            contract=contract,
+            spot={fact["id"]: fact["value"] for fact in row["facts"]}["spot"],
+            fee=row["limits"]["fee"],
+            entry_day=new_york_date(datetime.fromisoformat(row["quote_time"])),
+            exit_day=min(date.fromisoformat(row["exit_date"]), contract.expiry),
+        )
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Asking the same question twice makes no second trade."""
+        return self.mode, self.action, self.contract.symbol, self.entry_day, self.exit_day
+
+    @property
+    def expires(self) -> bool:
+        return self.exit_day == self.contract.expiry
+
+
+def _contract(row: Json) -> Candidate | None:
+    """The pick; for a SKIP the one proposed and refused, or else the memo's best."""
+    screener = row["screener"]
+    known = {each["symbol"]: each for each in (*screener["candidates"], screener["asked"]) if each}
+    proposed = (row["rejected_proposal"] or {}).get("contract")
+    for symbol in (row["verdict"]["contract"], proposed, row["focus"]):
+        if symbol in known:
+            return Candidate.from_json(known[symbol])
+    if row["prefs"]["view"] or row["prefs"]["target"] or row["prefs"]["contract"] or not known:
+        return None
+    return Candidate.from_json(max(known.values(), key=lambda each: each["odds"]["score"]))

@@ -1,0 +1,171 @@
+"""Reading a universe: its tickers, and their bars from a file, the simulator or the cache."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from optagent.adapters.gather import Gatherer
+from optagent.model.bars import LOOK_BACK, Bars
+from optagent.model.base import Frozen
+from optagent.model.errors import InputError, UnavailableError
+from optagent.model.sessions import new_york_date, session_close
+from optagent.model.snapshot import Origin
+from optagent.model.symbols import is_demo, parse_ticker
+from optagent.model.text import plain
+from optagent.model.universe import LeftOut, Provenance, Universe, UniverseRequest
+from optagent.model.wording import clock
+from optagent.quant.splits import without_splits
+from optagent.store.config import load_config
+
+Progress = Callable[[int, int], None]
+
+_MOST_DAYS_APART = 4  # for the median pair of daily bars
+
+
+class BuiltInUniverse(Frozen):
+    tickers: tuple[str, ...]
+
+
+@dataclass
+class _Found:
+    name: str = ""
+    bars: dict[str, Bars] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)
+
+    def leave_out(self, entry: str, why: str) -> None:
+        self.reasons.setdefault(plain(entry, 40), plain(why).rstrip("."))
+
+
+def load_universe(
+    request: UniverseRequest,
+    gatherer: Gatherer,
+    *,
+    look_back: int | None = None,
+    progress: Progress | None = None,
+) -> Universe:
+    """Each ticker's last `look_back` bars, or all that can be had."""
+    if request.as_of and request.as_of > gatherer.now():
+        raise InputError(f"--as-of {clock(request.as_of)} is in the future.")
+    found = _Found()
+    tickers = _tickers(request, found)
+    if request.prices:
+        origin, as_of = Origin.FILE, _read(request.prices, tickers, found)
+        as_of = request.as_of or min(as_of, gatherer.now())
+    else:
+        origin, as_of = _fetch(request, tickers, found, gatherer, look_back, progress)
+
+    bars, splits = {}, {}
+    today = new_york_date(as_of)
+    last_day = today - timedelta(days=as_of < session_close(today))
+    for ticker, whole in sorted(found.bars.items()):
+        own = whole.through(last_day).take(slice(-look_back if look_back else None, None))
+        if not len(own):
+            found.leave_out(ticker, f"no bars by {clock(as_of)}")
+        elif not _are_daily(own):
+            found.leave_out(ticker, "its bars are not daily")
+        else:
+            bars[ticker], taken_out = without_splits(own)
+            if taken_out:
+                splits[ticker] = " and ".join(map(str, taken_out))
+    profiles = gatherer.settings.providers.profiles
+    notices = (text for source in found.sources for text in profiles[source].notices)
+    about = Provenance(
+        name=plain(found.name, 80),
+        origin=origin,
+        as_of=as_of,
+        left_out=tuple(LeftOut(ticker=name, reason=why) for name, why in found.reasons.items()),
+        splits=splits,
+        notices=tuple(dict.fromkeys(notices)),
+    )
+    if not bars:
+        ticker, why = found.reasons.popitem()
+        error = UnavailableError if origin is Origin.LIVE and not found.bars else InputError
+        raise error(f"No ticker has usable prices. {ticker}: {why}.")
+    return Universe(about, bars)
+
+
+def _tickers(request: UniverseRequest, found: _Found) -> list[str] | None:
+    """None for every ticker in the price file."""
+    entries: Iterable[str]
+    if request.is_demo:
+        from optagent.adapters.demo import DEMO_TICKERS
+
+        found.name, entries = "demo", DEMO_TICKERS
+    elif isinstance(request.universe, str):
+        from optagent.adapters.files import read_universe
+
+        path = Path(request.universe).expanduser()
+        found.name, entries = path.name, read_universe(path, on_skip=found.leave_out)
+    elif request.universe is not None:
+        found.name, entries = "your list", request.universe
+    elif request.prices:
+        found.name = request.prices.name
+        return None
+    else:
+        found.name, entries = "US large caps", load_config("universe", BuiltInUniverse).tickers
+    tickers = []
+    for entry in entries:
+        try:
+            tickers.append(parse_ticker(entry))
+        except InputError as error:
+            found.leave_out(entry, str(error))
+    if not tickers:
+        raise InputError(f"The universe has no ticker. {next(iter(found.reasons.values()), '')}")
+    return list(dict.fromkeys(tickers))
+
+
+def _read(path: Path, tickers: list[str] | None, found: _Found) -> datetime:
+    """Gives the file's own time."""
+    from optagent.adapters.files import read_price_table
+
+    unusable: dict[str, str] = {}
+    table = read_price_table(path, on_skip=unusable.__setitem__)
+    for ticker in tickers or [*table, *unusable]:
+        if ticker in table:
+            found.bars[ticker] = table[ticker]
+        else:
+            found.leave_out(ticker, unusable.get(ticker, f"not in {path.name}"))
+    found.sources.append("file")
+    return session_close(max(bars.date[-1] for bars in table.values() if len(bars)).item())
+
+
+def _fetch(
+    request: UniverseRequest,
+    tickers: list[str] | None,
+    found: _Found,
+    gatherer: Gatherer,
+    look_back: int | None,
+    progress: Progress | None,
+) -> tuple[Origin, datetime]:
+    assert tickers
+    real = [ticker for ticker in tickers if not is_demo(ticker)]
+    for ticker in filter(is_demo, tickers if real else ()):
+        found.leave_out(ticker, "simulated, so not mixed with real tickers")
+    recent = look_back is not None and look_back <= LOOK_BACK and request.as_of is None
+    envelopes = gatherer.many_bars(
+        real or tickers,
+        mode=request.mode,
+        offline=request.offline,
+        years=2 if recent else 10,
+        progress=progress,
+    )
+    for ticker, envelope in envelopes.items():
+        if envelope.payload is None:
+            found.leave_out(ticker, envelope.warnings[0])
+        else:
+            found.bars[ticker] = envelope.payload
+            found.sources.append(envelope.profile)
+    if real:
+        return Origin.LIVE, request.as_of or gatherer.now()
+    from optagent.adapters.demo import DEMO_NOW
+
+    return Origin.DEMO, min(request.as_of or DEMO_NOW, DEMO_NOW)
+
+
+def _are_daily(bars: Bars) -> bool:
+    apart = np.sort(np.diff(bars.date[-21:]).astype(int))
+    return not len(apart) or 0 < apart[len(apart) // 2] <= _MOST_DAYS_APART

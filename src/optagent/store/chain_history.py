@@ -1,0 +1,103 @@
+"""The user's own chains, one a ticker, session and source: for IV rank, and for marking verdicts.
+
+A file is two lines of JSON, compressed: a summary, then the chain. A year of IV readings can thus
+be read without parsing a year of chains.
+"""
+
+import gzip
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from optagent.model.base import Frozen, compact_json
+from optagent.model.chain import Chain
+from optagent.model.sessions import new_york_date
+from optagent.store.atomic import write_atomic
+from optagent.store.cache import UNREADABLE, Usage
+from optagent.store.home import home
+
+
+class Summary(Frozen):
+    format: Literal[1] = 1
+    source: str
+    quote_time: AwareDatetime
+    spot: float
+    rate: float
+    iv: float | None  # at the money, 30 days out
+    contracts: int
+
+    @property
+    def day(self) -> date:
+        return new_york_date(self.quote_time)
+
+
+@dataclass(frozen=True)
+class StoredChain:
+    chain: Chain
+    spot: float
+    rate: float
+    quote_time: datetime
+    source: str
+    iv: float | None = None
+
+
+class ChainHistory:
+    """A damaged file counts as absent, and the next chain of its session replaces it."""
+
+    def __init__(self) -> None:
+        self.folder = home() / "history"
+
+    def put(self, ticker: str, stored: StoredChain) -> None:
+        """Raises `OSError`."""
+        summary = Summary(
+            source=stored.source,
+            quote_time=stored.quote_time,
+            spot=stored.spot,
+            rate=stored.rate,
+            iv=stored.iv,
+            contracts=len(stored.chain),
+        )
+        lines = f"{compact_json(summary.to_json())}\n{compact_json(stored.chain.to_json())}\n"
+        path = self._path(ticker, summary.day, stored.source)
+        write_atomic(path, gzip.compress(lines.encode(), compresslevel=1))
+
+    def summaries(self, ticker: str, first: date = date.min, last: date = date.max) -> list[Summary]:
+        """Oldest first."""
+        found = []
+        for path in self._files(ticker, first, last):
+            with suppress(*UNREADABLE), gzip.open(path) as lines:
+                found.append(Summary.model_validate_json(lines.readline()))
+        return sorted(found, key=lambda summary: (summary.quote_time, summary.contracts))
+
+    def days(self, ticker: str) -> list[date]:
+        return sorted({summary.day for summary in self.summaries(ticker)})
+
+    def chain_on(self, ticker: str, day: date) -> StoredChain | None:
+        """The latest of that session."""
+        for found in reversed(self.summaries(ticker, day, day)):
+            with suppress(*UNREADABLE):
+                data = gzip.decompress(self._path(ticker, day, found.source).read_bytes())
+                chain = Chain.from_json(json.loads(data.splitlines()[1]))
+                return StoredChain(
+                    chain, found.spot, found.rate, found.quote_time, found.source, found.iv
+                )
+        return None
+
+    def usage(self) -> Usage:
+        return Usage.of(self.folder.glob("*/*.jsonl.gz"))
+
+    def _folder_of(self, ticker: str) -> Path:
+        return self.folder / f"chains-{ticker}"  # Windows allows no folder named CON or PRN
+
+    def _path(self, ticker: str, day: date, source: str) -> Path:
+        return self._folder_of(ticker) / f"{day}.{source}.jsonl.gz"
+
+    def _files(self, ticker: str, first: date, last: date) -> Iterator[Path]:
+        paths = self._folder_of(ticker).glob("*.jsonl.gz")
+        return (path for path in paths if str(first) <= path.name[:10] <= str(last))

@@ -1,0 +1,37 @@
+import csv
+import json
+
+import pytest
+
+from optagent.model.chain import Chain
+from tests.support.runs import cli, demo_snapshot
+
+
+def test_json_has_every_row_and_agrees_with_the_memo():
+    contracts = json.loads(cli("chain", "DEMO", "--json").out, parse_constant=pytest.fail)
+    by_symbol = {row["symbol"]: row for row in contracts["contracts"]}
+    assert len(by_symbol) == len(demo_snapshot().payload(Chain))
+    assert all(row["iv"] is None for row in by_symbol.values() if not row["bid"])
+    for candidate in json.loads(cli("analyze", "DEMO", "--json").out)["screener"]["candidates"]:
+        for key in ("right", "expiry", "strike", "dte", "bid", "ask", "iv", "delta", "theta"):
+            assert by_symbol[candidate["symbol"]][key] == pytest.approx(candidate[key], abs=2e-6)
+
+
+def test_csv_is_only_the_table_with_the_notices_beside_it():
+    _, out, err = cli("chain", "DEMO", "--csv")
+    rows = list(csv.DictReader(out.splitlines()))
+    assert len(rows) == len(demo_snapshot().payload(Chain))
+    assert min(float(row["delta"] or 0) for row in rows) < -0.9
+    assert "NOT FINANCIAL ADVICE" in err
+    assert "Simulated" in err
+
+
+def test_the_table_fits_a_terminal():
+    status, out, _ = cli("chain", "DEMO")
+    assert status == 0
+    assert "ATM IV" in out
+    assert max(map(len, out.splitlines())) <= 80
+
+
+def test_two_formats_are_refused():
+    assert cli("chain", "DEMO", "--json", "--csv").status == 2
