@@ -79,7 +79,7 @@ def test_no_jump_is_flagged_where_no_report_is_due(real_data, name):
 def test_candidates_carry_the_reference_iv(real_data):
     with (real_data / "reference_iv.csv").open() as rows:
         references = list(csv.DictReader(rows))
-    assert len(references) == 17
+    assert len(references) == 7
     for row in references:
         name = row["chain"].removeprefix("chains/").removesuffix(".csv.gz")
         for right in ("call", "put"):

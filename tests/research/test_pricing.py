@@ -27,7 +27,8 @@ def test_the_true_vol_is_found_despite_a_newer_spot_or_an_unknown_dividend(
     result = priced(simulated_chain(0.3, dividend_yield=dividend_yield), quoted_spot)
     near = (np.abs(result.delta) > 0.15) & (np.abs(result.delta) < 0.85)
     assert near.sum() > 100
-    assert result.iv[near] == pytest.approx(0.3, abs=0.002)
+    # An unknown dividend moves the forward, but not the early exercise that it would cause.
+    assert result.iv[near] == pytest.approx(0.3, abs=0.005 if dividend_yield else 0.002)
     assert result.quotes_spot == pytest.approx(100, abs=0.1)
 
 

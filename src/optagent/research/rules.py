@@ -92,7 +92,7 @@ def limit_rules(snapshot: Snapshot, market: Market) -> list[Rule]:
     """The limits that the user may move, but for the two that need a contract's odds."""
     limits, priced, chain = snapshot.settings.screener, market.priced, market.priced.chain
     delta = np.abs(priced.delta)
-    interest, volume = np.nan_to_num(chain.open_interest), np.nan_to_num(chain.volume)
+    interest, volume = np.fmax(chain.open_interest, 0), np.fmax(chain.volume, 0)
     spread = (chain.ask - chain.bid) / np.where(chain.two_sided, chain.mid, np.nan)
     implied = atm_iv(market)
     jump = earnings_variance(market) / np.maximum(priced.years, 1e-9)
