@@ -1,5 +1,6 @@
 """The direction model as a source: its finding for one snapshot, or why there is none."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
 from optagent.model.bars import Bars
@@ -12,7 +13,11 @@ from optagent.model.snapshot import Snapshot
 _SOURCE = "builtin"
 
 
-def direction_envelope(snapshot: Snapshot) -> Envelope[Direction]:
+def with_direction(snapshot: Snapshot) -> Snapshot:
+    return replace(snapshot, envelopes=(*snapshot.envelopes, _direction_envelope(snapshot)))
+
+
+def _direction_envelope(snapshot: Snapshot) -> Envelope[Direction]:
     def failed(failure: Failure, why: str) -> Envelope[Direction]:
         return Envelope.failed(_SOURCE, Direction, failure, why, fetched_at=snapshot.as_of)
 

@@ -55,6 +55,10 @@ def run(
     ledger, snapshot, consultation = Ledger(home()), None, None
     try:
         snapshot = recording.with_request(gatherer.gather(request))
+        if request.enable_ml:
+            from optagent.evidence.direction import with_direction
+
+            snapshot = with_direction(snapshot)
         analysis = assess(snapshot)
         if llm_options is not None:
             from optagent.llm.consult import consult

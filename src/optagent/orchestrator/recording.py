@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from optagent import __version__
 from optagent.model.analysis import Screening
 from optagent.model.base import Frozen, Json
+from optagent.model.direction import Direction
 from optagent.model.envelope import Envelope, restore_envelope
 from optagent.model.errors import InputError
 from optagent.model.outcome import Outcome
@@ -68,6 +69,7 @@ def analysis_row(outcome: Outcome) -> Json:
         "position": _optional(analysis.position),
         "checks": [check.to_json() for check in outcome.checks],
         "rejected_proposal": _rejected(outcome.rejected),
+        "ml": _optional(snapshot.payload(Direction)),
         "llm": _optional(outcome.llm),
         "panel": _optional(outcome.panel),
     }
@@ -97,6 +99,7 @@ def failed(
         "screener": _screener(Screening(0, 0, {}, ())),
         "checks": [check.to_json() for check in unchecked],
         "rejected_proposal": None,
+        "ml": None,
         "llm": consultation.usage.to_json() if consultation else None,
     }
     return row, _payloads(failure_page(row), settings, snapshot, consultation)
