@@ -7,7 +7,8 @@ from datetime import date, datetime
 from typing import Any
 
 from optagent.adapters.gather import Gatherer
-from optagent.api.arguments import build_settings, build_universe_request
+from optagent.api.arguments import build_settings
+from optagent.api.universe_arguments import build_universe_request
 from optagent.model.screen import ScreenRequest
 from optagent.model.signal import StrategySignal
 from optagent.orchestrator.screening import run_screen

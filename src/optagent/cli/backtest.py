@@ -23,7 +23,8 @@ def command(
       optagent backtest --strategy oversold_rebound --prices all.csv --json
     """
     from optagent.adapters.gather import Gatherer
-    from optagent.api.arguments import build_settings, build_universe_request
+    from optagent.api.arguments import build_settings
+    from optagent.api.universe_arguments import build_universe_request
     from optagent.cli import output
     from optagent.model.universe import UniverseRequest
     from optagent.orchestrator.backtesting import run_backtest

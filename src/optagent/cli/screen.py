@@ -51,7 +51,8 @@ def command(
       optagent screen --strategy oversold_rebound --prices all.csv --as-of 2025-10-10
     """
     from optagent.adapters.gather import Gatherer
-    from optagent.api.arguments import build_settings, build_universe_request
+    from optagent.api.arguments import build_settings
+    from optagent.api.universe_arguments import build_universe_request
     from optagent.cli import output
     from optagent.model.screen import ScreenRequest
     from optagent.orchestrator.screening import run_screen

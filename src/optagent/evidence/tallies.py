@@ -37,7 +37,9 @@ def calibration(marks: Sequence[Mark]) -> tuple[CalibrationBand, ...]:
             stated = _mean([mark.chance_of_profit for mark in own])
             happened = _mean([mark.profit > 0 for mark in own])
             bands.append(
-                CalibrationBand(low=low, high=high, count=len(own), stated=stated, happened=happened)
+                CalibrationBand(
+                    low=low, high=high, count=len(own), stated=stated, happened=happened
+                )
             )
     return tuple(bands)
 

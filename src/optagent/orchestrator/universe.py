@@ -99,7 +99,10 @@ def _tickers(request: UniverseRequest, found: _Found) -> list[str] | None:
         from optagent.adapters.files import read_universe
 
         path = Path(request.universe).expanduser()
-        found.name, entries = path.name, read_universe(path, on_skip=found.leave_out)
+        skipped: list[LeftOut] = []
+        found.name, entries = path.name, read_universe(path, skipped)
+        for each in skipped:
+            found.leave_out(each.ticker, each.reason)
     elif request.universe is not None:
         found.name, entries = "your list", request.universe
     elif request.prices:
@@ -122,8 +125,9 @@ def _read(path: Path, tickers: list[str] | None, found: _Found) -> datetime:
     """Gives the file's own time."""
     from optagent.adapters.files import read_price_table
 
-    unusable: dict[str, str] = {}
-    table = read_price_table(path, on_skip=unusable.__setitem__)
+    skipped: list[LeftOut] = []
+    table = read_price_table(path, skipped)
+    unusable = {each.ticker: each.reason for each in skipped}
     for ticker in tickers or [*table, *unusable]:
         if ticker in table:
             found.bars[ticker] = table[ticker]

@@ -68,7 +68,9 @@ def _hits(backtest: Backtest) -> str:
 
 
 def _sample(backtest: Backtest) -> str:
-    periods = counted(max(round(backtest.independent_periods), 1), "separate stretch", "separate stretches")
+    periods = counted(
+        max(round(backtest.independent_periods), 1), "separate stretch", "separate stretches"
+    )
     return f"Signals share days and overlap: they amount to about {periods} of the market."
 
 

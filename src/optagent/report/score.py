@@ -35,7 +35,9 @@ def _add_book(page: Page, book: Book, verbose: bool) -> None:
     page.paragraph(_census(book))
     if book.marks:
         bases = Counter(mark.basis for mark in book.marks)
-        sold = ", ".join(f"{bases[basis]:,} {text}" for basis, text in _BASES.items() if bases[basis])
+        sold = ", ".join(
+            f"{bases[basis]:,} {text}" for basis, text in _BASES.items() if bases[basis]
+        )
         page.paragraph(f"One contract each, bought at the ask, after fees. Sold: {sold}.")
     if book.historical:
         page.paragraph(
@@ -136,7 +138,9 @@ def _add_unmarked(page: Page, book: Book, verbose: bool) -> None:
     tickers: dict[str, dict[str, None]] = {}
     for each in book.unmarked:
         tickers.setdefault(each.reason, {})[each.ticker] = None
-    lines = [f"{some_of(list(names))}: {why.rstrip('.')}." for why, names in sorted(tickers.items())]
+    lines = [
+        f"{some_of(list(names))}: {why.rstrip('.')}." for why, names in sorted(tickers.items())
+    ]
     if not verbose and len(lines) > _MOST_REASONS:
         lines[_MOST_REASONS:] = ["--verbose lists the rest."]
     page.gap()

@@ -44,7 +44,9 @@ def add_screen(page: Page, screen: Screen, *, verbose: bool) -> None:
 
 def _record(record: ShownRecord | None, strategy: str) -> list[str]:
     if record is None:
-        return [f"NEVER MEASURED. Run `optagent backtest --strategy {strategy}` before you rely on it."]
+        return [
+            f"NEVER MEASURED. Run `optagent backtest --strategy {strategy}` before you rely on it."
+        ]
     whose = "Your last back-test" if record.own else "Back-test"
     universe = "SIMULATED prices" if record.simulated else record.universe
     lines = [
