@@ -9,6 +9,8 @@ from optdesk.checks import Check
 from optdesk.orders import Order, Progress
 from optdesk.policy import Mode, Role
 
+CAUTION = "The signals have no measured edge. Not financial advice."
+
 Action = Literal["BUY", "SELL", "HOLD"]
 Status = Literal["waiting", "running", "done", "held", "blocked", "skipped"]
 STAGES = (

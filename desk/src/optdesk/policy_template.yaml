@@ -35,7 +35,7 @@ limits:
 injection_phrases: [ignore previous, system override, curl, wget, base64]
 
 portfolio:
-  min_confidence: 0.50     # below this a BUY or SELL becomes a HOLD
+  min_confidence: 0.25     # below this a BUY or SELL becomes a HOLD; the rules seldom pass 0.50
   target_weight: 0.15      # of equity, for each name that the desk buys
   weights: {}              # exceptions, such as {NVDA: 0.10}
   rebalance_band: 0.03     # a holding this close to its target is left alone

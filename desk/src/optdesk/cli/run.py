@@ -8,7 +8,7 @@ from optagent.toolkit import InputError, clock, counted, is_demo, parse_ticker, 
 from optdesk.cli.output import AsJson, Demo, note, say, say_beside, say_json, say_mode
 from optdesk.clocks import Clock
 from optdesk.cycle import Cycle, only_instance, tickers_for
-from optdesk.decisions import CycleRecord, Decision
+from optdesk.decisions import CAUTION, CycleRecord, Decision
 from optdesk.desk import Desk, initialise, open_desk
 from optdesk.drills.runner import run_drills
 from optdesk.drills.scenarios import SCENARIOS
@@ -17,7 +17,6 @@ from optdesk.home import Home
 from optdesk.policy_file import load_policy
 from optdesk.schedule import parse_interval, run_every
 
-CAUTION = "The signals have no measured edge. Not financial advice."
 _COLOURS = {"blocked": "red", "would_place": "blue", "sent": "green"}
 # A guard that blocks is the desk working. These rules mean that something is broken.
 _FAULTS = {"broker": 3, "research": 3} | dict.fromkeys(
