@@ -23,6 +23,7 @@ class Job(ABC):
     gives: type[Payload]
     subject: str  # a ticker, or whatever else tells its cache entry from others of its kind
     key_variable: str | None = field(default=None, kw_only=True)  # unset, the source is skipped
+    is_cached: bool = field(default=True, kw_only=True)
 
     @property
     def kind(self) -> str:

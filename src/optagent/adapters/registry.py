@@ -89,18 +89,21 @@ class Registry:
         return job.present(answer, self._table, now)
 
     def _stored(self, job: Job) -> Entry | None:
-        if not self._providers.profiles[job.source].may_cache(cited=True):
+        if not self._may_cache(job, cited=True):
             return None
         stored = self._cache.get(job.source, job.cache_name)
         # An entry from the future means that the clock was wrong then, or is now.
         return stored if stored and stored.fetched_at <= self._now() else None
 
     def _store(self, job: Job, entry: Entry, use: Use) -> None:
-        if self._providers.profiles[job.source].may_cache(cited=not use.stocking):
+        if self._may_cache(job, cited=not use.stocking):
             try:
                 self._cache.put(job.source, job.cache_name, entry)
             except OSError as error:
                 self.write_error = error
+
+    def _may_cache(self, job: Job, *, cited: bool) -> bool:
+        return job.is_cached and self._providers.profiles[job.source].may_cache(cited=cited)
 
     def _from_cache(self, job: Job, stored: Entry) -> Envelopes:
         now = self._now()

@@ -72,7 +72,9 @@ def _read_filings(ticker: str, table: TtlTable, call: Call) -> Envelope[Filings]
             continue
         # Marked Z, but often New York's clock. That is the later reading, so it cannot look ahead.
         if datetime.fromisoformat(accepted).replace(tzinfo=NEW_YORK) <= now:
-            found.append(Filing(form=form, filed=filed, items=_words(items), url=_link(cik, number)))
+            found.append(
+                Filing(form=form, filed=filed, items=_words(items), url=_link(cik, number))
+            )
     return call.envelope(Filings(filings=tuple(found[:_MOST])))
 
 

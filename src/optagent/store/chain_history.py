@@ -67,7 +67,9 @@ class ChainHistory:
         path = self._path(ticker, summary.day, stored.source)
         write_atomic(path, gzip.compress(lines.encode(), compresslevel=1))
 
-    def summaries(self, ticker: str, first: date = date.min, last: date = date.max) -> list[Summary]:
+    def summaries(
+        self, ticker: str, first: date = date.min, last: date = date.max
+    ) -> list[Summary]:
         """Oldest first."""
         found = []
         for path in self._files(ticker, first, last):

@@ -5,21 +5,26 @@ from functools import partial
 from optagent.adapters.chain_job import ChainJob, Reach
 from optagent.adapters.job import Job, Lookup
 from optagent.adapters.yahoo.events import read_dates
-from optagent.adapters.yahoo.options import read_chain, read_company
+from optagent.adapters.yahoo.options import read_chain, read_company, read_quote
 from optagent.adapters.yahoo.prices import read_bars, read_rate, read_sector
 from optagent.model.bars import Bars
 from optagent.model.chain import Chain
 from optagent.model.context import Company, Sector
-from optagent.model.payloads import CorporateDates, Rate
+from optagent.model.payloads import CorporateDates, Quote, Rate
 
 SOURCE = "yahoo"
+RECENT_YEARS, ALL_YEARS = 2, 10  # of daily bars: for a memo or a screen, and for a back-test
 
 
 def chain(ticker: str, reach: Reach) -> Job:
     return ChainJob(SOURCE, Chain, ticker, partial(read_chain, ticker), reach)
 
 
-def bars(ticker: str, years: int = 2) -> Job:
+def quote(ticker: str) -> Job:
+    return Lookup(SOURCE, Quote, ticker, partial(read_quote, ticker), is_cached=False)
+
+
+def bars(ticker: str, years: int = RECENT_YEARS) -> Job:
     return Lookup(SOURCE, Bars, f"{ticker}-{years}y", partial(read_bars, ticker, years))
 
 

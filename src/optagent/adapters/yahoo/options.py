@@ -60,6 +60,10 @@ def read_chain(ticker: str, call: Call, reach: Reach) -> Quoted:
     return Quoted(envelopes, listed)
 
 
+def read_quote(ticker: str, call: Call) -> Envelope[Quote]:
+    return _underlying(call, _nearest(ticker, call, listing(ticker))[1])
+
+
 def read_company(ticker: str, call: Call) -> Envelope[Company]:
     """The quote that comes with a chain has the size, in one request where `.info` takes three."""
     _, quote, _ = _nearest(ticker, call, listing(ticker))
