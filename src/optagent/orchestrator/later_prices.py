@@ -72,9 +72,7 @@ class LaterPrices:
     def _fetched(self) -> Bars | None:
         modes = {Mode(run.row["mode"]) for run in self._runs}
         mode = Mode.PERSONAL_RESEARCH if Mode.PERSONAL_RESEARCH in modes else Mode.DISTRIBUTED
-        (envelope,) = self._gatherer.many_bars(
-            [self._ticker], mode=mode, offline=self._offline
-        ).values()
+        envelope = self._gatherer.bars(self._ticker, mode=mode, offline=self._offline)
         if envelope.payload:
             self.sources.add(envelope.profile)
         elif not self._offline:
