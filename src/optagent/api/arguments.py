@@ -27,13 +27,13 @@ def build_request(ticker: str, **given: Any) -> Request:
     for name in values.keys() & _CHOICES:
         values[name] = str(values[name]).strip().lower()
     for name in values.keys() & {"as_of", *_DATES}:
-        moment = _moment(name, values[name])
+        moment = moment_of(name, values[name])
         values[name] = moment.date() if name in _DATES else moment
     for name in values.keys() & {"chain", "prices"}:
         values[name] = Path(values[name]).expanduser()
     if "horizon" in values:
         values["horizon_days"] = values.pop("horizon")
-    with _naming_the_flag():
+    with naming_the_flag():
         prefs = Prefs(**{key: values.pop(key) for key in Prefs.model_fields if key in values})
         inputs = Inputs(**{key: values.pop(key) for key in Inputs.model_fields if key in values})
         request = Request(ticker=parse_ticker(ticker), prefs=prefs, inputs=inputs, **values)
@@ -50,7 +50,7 @@ def build_settings(limits: Mapping[str, Any] | None = None) -> Settings:
     settings = load_settings()
     changes = {name: value for name, value in (limits or {}).items() if value is not None}
     fee = {"fee": changes.pop("fee")} if "fee" in changes else {}
-    with _naming_the_flag():
+    with naming_the_flag():
         screener = Limits.model_validate(dict(settings.screener) | changes)
         decision = Assumptions.model_validate(dict(settings.decision) | fee)
     return settings.model_copy(update={"screener": screener, "decision": decision})
@@ -60,7 +60,7 @@ def build_llm_options(enabled: bool, **given: Any) -> LlmOptions | None:
     chosen = {name: value for name, value in given.items() if value is not None}
     if chosen and not enabled:
         raise InputError(f"--{next(iter(chosen))} has no effect without --enable-llm.")
-    with _naming_the_flag():
+    with naming_the_flag():
         return LlmOptions(**chosen) if enabled else None
 
 
@@ -68,7 +68,7 @@ def _flag(name: str) -> str:
     return "--" + name.removesuffix("_days").replace("_", "-")
 
 
-def _moment(name: str, value: str | date | datetime) -> datetime:
+def moment_of(name: str, value: str | date | datetime) -> datetime:
     try:
         return parse_as_of(value)
     except InputError as error:
@@ -76,7 +76,7 @@ def _moment(name: str, value: str | date | datetime) -> datetime:
 
 
 @contextmanager
-def _naming_the_flag() -> Iterator[None]:
+def naming_the_flag() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeVar
 
-from optagent.api.arguments import _moment, _naming_the_flag
+from optagent.api.arguments import moment_of, naming_the_flag
 from optagent.model.universe import UniverseRequest
 
 AnyRequest = TypeVar("AnyRequest", bound=UniverseRequest)
@@ -16,10 +16,10 @@ def build_universe_request(
     """`given` holds the other arguments by name. None is one that was left out."""
     values = {name: value for name, value in given.items() if value is not None}
     if "as_of" in values:
-        values["as_of"] = _moment("as_of", values["as_of"])
+        values["as_of"] = moment_of("as_of", values["as_of"])
     for name in values.keys() & {"prices", "chains"}:
         values[name] = Path(values[name]).expanduser()
     if isinstance(values.get("universe"), os.PathLike):
         values["universe"] = os.fspath(Path(values["universe"]).absolute())  # never "demo"
-    with _naming_the_flag():
+    with naming_the_flag():
         return kind(horizon_days=horizon, mode=str(mode).strip().lower(), **values)
