@@ -5,16 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from optagent.api.analyze import Result, analyze
-    from optagent.api.screen import screen
+    from optagent.api.screen import ScreenResult, screen
     from optagent.model.errors import InputError, OptagentError, RecordError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "OptagentError", "RecordError", "Result", "analyze", "screen"]
+__all__ = [
+    "InputError",
+    "OptagentError",
+    "RecordError",
+    "Result",
+    "ScreenResult",
+    "analyze",
+    "screen",
+]
 
 _MODULE_OF = {
-    "analyze": "api.analyze",
-    "Result": "api.analyze",
-    "screen": "api.screen",
+    **dict.fromkeys(("analyze", "Result"), "api.analyze"),
+    **dict.fromkeys(("screen", "ScreenResult"), "api.screen"),
     **dict.fromkeys(("InputError", "OptagentError", "RecordError"), "model.errors"),
 }
 

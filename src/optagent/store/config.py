@@ -1,6 +1,7 @@
 """The packaged YAML files, overridden key by key from `<home>/config/`."""
 
 import difflib
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,9 +22,19 @@ _PACKAGE = Path(__file__).parents[1]
 PACKAGED = (
     _PACKAGE / "defaults" if (_PACKAGE / "defaults").is_dir() else _PACKAGE.parents[1] / "config"
 )
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 Section = TypeVar("Section", bound=Frozen)
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML lets the second of two equal keys win, which would hide a mistyped limit."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            names = [key.value for key, _ in node.value]
+            raise ValueError(f"{max(names, key=names.count)} is given twice.")
+        return mapping
 
 
 def load_config(name: str, section: type[Section]) -> Section:

@@ -60,9 +60,17 @@ def add_sources(page: Page, snapshot: Snapshot, *, verbose: bool) -> None:
 
 
 def add_facts(page: Page, outcome: Outcome) -> None:
+    """Grouped by the inputs that they rest on, which Sources lists in full."""
+    kinds = {found.id: found.kind for found in outcome.snapshot.envelopes}
+    groups: dict[str, list[str]] = {}
+    for fact in citable(outcome.analysis.facts).values():
+        inputs = ", ".join(sorted({kinds.get(source, source) for source in fact.envelopes}))
+        groups.setdefault(inputs, []).append(f"{fact.id}={fact_value(fact)}")
+    page.heading("Facts, by their inputs")
+    for inputs, facts in groups.items():
+        page.paragraph(inputs, style="bold")
+        page.paragraph("; ".join(facts), lead="  ")
     page.gap()
-    facts = citable(outcome.analysis.facts).values()
-    page.labelled("Facts", *(f"{f.id} = {fact_value(f)} [{' '.join(f.envelopes)}]" for f in facts))
 
 
 def add_notices(page: Page, snapshot: Snapshot) -> None:

@@ -1,0 +1,42 @@
+"""What docs/python.md promises."""
+
+import inspect
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import typer
+
+import optagent
+from optagent.api.arguments import build_settings
+from optagent.cli.app import app
+
+PAGE = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+MODULES = ["", ".replay", ".quant", ".strategies", ".llm", ".toolkit"]
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_every_exported_name_exists_and_is_in_the_manual(name):
+    module = import_module(f"optagent{name}")
+    assert [public for public in module.__all__ if not hasattr(module, public)] == []
+    assert set(module.__all__) - set(re.findall(r"`(\w+)[`(]", PAGE)) == set()
+
+
+@pytest.mark.parametrize("example", re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
+def test_each_example_runs(example, capsys):
+    exec(example, {})
+    printed = capsys.readouterr().out
+    assert "LONG_CALL DEMO26" in printed or printed == "[0.3 0.3 0.3]\n"
+
+
+def test_analyze_takes_every_flag_that_is_not_about_printing():
+    flags = {option.name for option in typer.main.get_command(app).commands["analyze"].params}
+    limits = {"fee", *build_settings().screener.model_dump()}
+    arguments = set(inspect.signature(optagent.analyze).parameters)
+    assert flags - arguments - limits == {"tickers", "as_json", "html", "verbose"}
+
+
+def test_a_bad_argument_is_an_input_error_that_names_it():
+    with pytest.raises(optagent.InputError, match="--max-loss"):
+        optagent.analyze("DEMO", max_loss=-1)
