@@ -1,4 +1,4 @@
-"""The latest macro readings from FRED, through fredapi. No series is kept: its terms forbid that."""
+"""The latest macro readings from FRED, through fredapi. Its terms forbid keeping a series."""
 
 from datetime import date, timedelta
 from functools import partial

@@ -13,7 +13,7 @@ from optagent.adapters.job import Job
 from optagent.adapters.registry import Envelopes, Progress, Registry, Use
 from optagent.adapters.visible import visible_at
 from optagent.model.bars import Bars
-from optagent.model.envelope import Envelope, Failure
+from optagent.model.envelope import Envelope, Status
 from optagent.model.errors import InputError
 from optagent.model.payloads import Quote, Rate
 from optagent.model.request import Mode, Request
@@ -60,6 +60,7 @@ class Gatherer:
 
     def stock(self, request: Request) -> Snapshot:
         """Store all that a later run on this ticker could ask for."""
+        request = request.model_copy(update={"panel": True})
         snapshot = self._inputs(request, lambda: self._everything(request, Reach(), stocking=True))
         self._keep(snapshot)
         return snapshot
@@ -80,14 +81,18 @@ class Gatherer:
         years: int = yahoo.RECENT_YEARS,
         progress: Progress | None = None,
     ) -> dict[str, Envelope[Bars]]:
-        """Finished daily bars. Offline, a span that is not stored gives way to the other."""
+        """Finished daily bars. Offline, the other span stands in where it serves better."""
         real, use = [ticker for ticker in tickers if not is_demo(ticker)], Use(mode, offline)
         jobs = [yahoo.bars(ticker, years) for ticker in real]
         found = dict(zip(real, self._firsts(jobs, use, progress), strict=True))
-        other = yahoo.ALL_YEARS if years == yahoo.RECENT_YEARS else yahoo.RECENT_YEARS
-        absent = [ticker for ticker in real if found[ticker].failure is Failure.NOT_CACHED]
-        instead = self._firsts([yahoo.bars(ticker, other) for ticker in absent], use)
-        found |= zip(absent, instead, strict=True)
+        if offline:
+            recent = years == yahoo.RECENT_YEARS
+            lacking = (Status.UNAVAILABLE, Status.DEGRADED) if recent else (Status.UNAVAILABLE,)
+            again = [ticker for ticker in real if found[ticker].status in lacking]
+            span = yahoo.ALL_YEARS if recent else yahoo.RECENT_YEARS
+            others = self._firsts([yahoo.bars(ticker, span) for ticker in again], use)
+            for ticker, other in zip(again, others, strict=True):
+                found[ticker] = max(found[ticker], other, key=_data_time)
         return {ticker: found.get(ticker) or _demo_bars(ticker) for ticker in tickers}
 
     def market_caps(
@@ -150,6 +155,9 @@ class Gatherer:
         found = self._run(jobs, request, stocking=stocking)
         if quote := _quote_in(found):
             jobs = live.context_jobs(request, quote, self.settings.ttl_table)
+            if stocking:  # what a source's terms forbid keeping is not worth a request
+                jobs.append(yahoo.company(request.ticker))
+                jobs = [job for job in jobs if self.registry.may_cache(job, cited=False)]
             found += self._run(jobs, request, stocking=stocking)
         return found
 
@@ -169,6 +177,10 @@ class Gatherer:
 
 def _quote_in(envelopes: Envelopes) -> Quote | None:
     return next((each.payload for each in envelopes if isinstance(each.payload, Quote)), None)
+
+
+def _data_time(envelope: Envelope[Any]) -> float:
+    return envelope.as_of.timestamp() if envelope.as_of else 0
 
 
 def _demo_bars(ticker: str) -> Envelope[Bars]:

@@ -60,7 +60,7 @@ class Job(ABC):
         """The envelopes as a run should see them."""
         if entry.is_fresh(table, now):
             return list(entry.envelopes)
-        why = f"{self.kind.replace('_', ' ')}: out of date, as of {clock(entry.data_time)}"
+        why = f"out of date, as of {clock(entry.data_time)}"
         return [each if each.failure else each.degrade(why) for each in entry.envelopes]
 
 

@@ -1,4 +1,4 @@
-"""What every request to a source goes through: its rate limit, its deadline, and the stop on 429."""
+"""What every request to a source goes through: its rate limit, its deadline, the stop on 429."""
 
 import time
 from collections.abc import Callable
@@ -10,8 +10,6 @@ from optagent.model.envelope import Envelope, Failure, Payload
 from optagent.model.providers import Profile
 from optagent.model.wording import span
 from optagent.store.quota import Quota
-
-_DAY = 86_400
 
 
 class SourceError(Exception):
@@ -94,7 +92,7 @@ class Link:
 
     def _out_of_quota(self, wait: float) -> SourceError:
         daily = self.profile.rate_limit.per_day
-        spent = daily and self._quota.used(_DAY) >= daily
+        spent = daily and self._quota.used_today() >= daily
         limit = f"limit of {daily} requests a day" if spent else "rate limit"
         again = span(timedelta(seconds=max(wait, 60)))
         return SourceError(

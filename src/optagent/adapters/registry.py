@@ -51,6 +51,9 @@ class Registry:
                 progress(len(results), len(jobs))
         return [results[position] for position in range(len(jobs))]
 
+    def may_cache(self, job: Job, *, cited: bool) -> bool:
+        return job.is_cached and self._providers.profiles[job.source].may_cache(cited=cited)
+
     def _run(self, job: Job, use: Use) -> Envelopes:
         if refusal := self._providers.refusal(job.source, use.mode):
             return [self._failed(job, SourceError(Failure.BLOCKED, refusal))]
@@ -89,21 +92,18 @@ class Registry:
         return job.present(answer, self._table, now)
 
     def _stored(self, job: Job) -> Entry | None:
-        if not self._may_cache(job, cited=True):
+        if not self.may_cache(job, cited=True):
             return None
         stored = self._cache.get(job.source, job.cache_name)
         # An entry from the future means that the clock was wrong then, or is now.
         return stored if stored and stored.fetched_at <= self._now() else None
 
     def _store(self, job: Job, entry: Entry, use: Use) -> None:
-        if self._may_cache(job, cited=not use.stocking):
+        if self.may_cache(job, cited=not use.stocking):
             try:
                 self._cache.put(job.source, job.cache_name, entry)
             except OSError as error:
                 self.write_error = error
-
-    def _may_cache(self, job: Job, *, cited: bool) -> bool:
-        return job.is_cached and self._providers.profiles[job.source].may_cache(cited=cited)
 
     def _from_cache(self, job: Job, stored: Entry) -> Envelopes:
         now = self._now()

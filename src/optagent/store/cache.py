@@ -6,18 +6,20 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from optagent.model.base import Json
-from optagent.model.envelope import Envelope, P, restore_envelope
+from optagent.model.envelope import Envelope, restore_envelope
 from optagent.model.providers import TtlTable
 from optagent.store.atomic import write_atomic
 from optagent.store.home import home
 from optagent.store.payloads import keyless_json
 
 CACHE_FORMAT = 1
+# Friday's earnings date is stale by Sunday, and still far better than none to an offline run.
+_KEPT_WHEN_STALE = timedelta(days=7)
 UNREADABLE = (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError)
 
 
@@ -34,13 +36,14 @@ class Entry:
     def is_fresh(self, table: TtlTable, now: datetime) -> bool:
         return table.is_fresh(self.kind, self.data_time, now)
 
-    def payload(self, wanted: type[P]) -> P | None:
-        return next((e.payload for e in self.envelopes if isinstance(e.payload, wanted)), None)
-
 
 class Usage(NamedTuple):
     files: int
     size: int  # bytes
+
+    @property
+    def megabytes(self) -> str:
+        return f"{self.size / 1e6:,.1f} MB"
 
     @classmethod
     def of(cls, paths: Iterable[Path]) -> "Usage":
@@ -79,11 +82,12 @@ class Cache:
         return Usage.of(self._files())
 
     def prune(self, table: TtlTable, now: datetime) -> Usage:
-        """Remove what is stale or unreadable, and say how much that was. Raises `OSError`."""
+        """Remove what is unreadable, or both stale and old, and say how much. Raises `OSError`."""
         spent = [
             path
             for path in self._files()
-            if not ((entry := _read(path)) and entry.is_fresh(table, now))
+            if not (entry := _read(path))
+            or (now - entry.fetched_at > _KEPT_WHEN_STALE and not entry.is_fresh(table, now))
         ]
         freed = Usage.of(spent)
         for path in spent:

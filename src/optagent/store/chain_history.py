@@ -94,6 +94,12 @@ class ChainHistory:
     def usage(self) -> Usage:
         return Usage.of(self.folder.glob("*/*.jsonl.gz"))
 
+    def most_sessions(self) -> int:
+        """Of any one ticker."""
+        folders = self.folder.glob("chains-*")
+        days = ({path.name[:10] for path in each.glob("*.jsonl.gz")} for each in folders)
+        return max(map(len, days), default=0)
+
     def _folder_of(self, ticker: str) -> Path:
         return self.folder / f"chains-{ticker}"  # Windows allows no folder named CON or PRN
 

@@ -11,6 +11,7 @@ from optagent.store.home import counters_home
 
 QUOTA_FORMAT = 1
 _LOCK_SECONDS = 5
+_DAY = 86_400
 
 
 class Quota:
@@ -45,8 +46,9 @@ class Quota:
             write_atomic(self._path, compact_json(counted).encode())
             return 0
 
-    def used(self, seconds: int) -> int:
-        return len(self._sent_within(seconds, self._now()))
+    def used_today(self) -> int:
+        """In the last 24 hours. Only a source with a daily limit keeps that long a count."""
+        return len(self._sent_within(_DAY, self._now()))
 
     def _sent_within(self, seconds: int, now: float) -> list[float]:
         try:
