@@ -4,7 +4,6 @@ Run `python benchmarks/startup.py DATA`, where DATA is the folder of recorded ma
 1 if a target is missed.
 """
 
-import compileall
 import os
 import statistics
 import subprocess
@@ -13,8 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
-
-import optagent
 
 ROUNDS = 9
 COPIES = 10
@@ -82,7 +79,7 @@ def measure(work: dict[str, list[object]]) -> dict[str, Cost]:
 
 
 def main(data: Path) -> bool:
-    compileall.compile_dir(Path(optagent.__file__).parent, quiet=1)  # as an install does
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each run would time the compiler
     with tempfile.TemporaryDirectory() as folder:
         os.environ["OPTAGENT_HOME"] = folder
         costs = measure(commands(data, Path(folder)))
