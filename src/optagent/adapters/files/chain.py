@@ -136,7 +136,13 @@ def _rows_of_ticker(table: Table, path: Path, ticker: str) -> Table:
 
 
 def _is_100_shares(cell: str) -> bool:
-    return is_blank(cell) or cell.strip().lower() in ("regular", "100", "100.0", "100,0", "100.00")
+    return is_blank(cell) or cell.strip(" .").lower() in (
+        "regular",
+        "100",
+        "100.0",
+        "100,0",
+        "100.00",
+    )
 
 
 def _take(table: Table, columns: Columns, rows: Rows) -> tuple[Table, Columns]:

@@ -43,6 +43,8 @@ def read_moments(table: Table, name: str) -> dict[str, datetime | None]:
         moments[cell] = parse_moment(cell, day_first=bool(day_first))
         if moments[cell] is None and not is_blank(cell) and cell.strip() != "0":
             raise table.error(name, cell, "is not a date such as 2026-02-11.")
+    if day_first is not None:
+        _refuse_half_converted(table, name, moments)
     return moments
 
 
@@ -70,7 +72,7 @@ def day_of(moment: datetime) -> date:
 
 def is_clock(cell: str) -> bool:
     """A time of day with no date, such as `10:08 ET`."""
-    return ":" in cell[:3] and _CLOCK.match(cell.strip().lower()) is not None
+    return ":" in cell[:3] and _CLOCK.match(" ".join(cell.lower().split())) is not None
 
 
 def parse_moment(text: str, *, day_first: bool = False) -> datetime | None:
@@ -140,6 +142,23 @@ def _leading_pair(cell: str) -> tuple[int, int] | None:
 def _order_matters(cell: str) -> bool:
     pair = None if cell[:4].isdigit() else _leading_pair(cell)
     return pair is not None and pair[0] != pair[1]
+
+
+def _refuse_half_converted(table: Table, name: str, moments: dict[str, datetime | None]) -> None:
+    """A day-first spreadsheet turns 05/11/2026 into 5 November, and leaves 05/13/2026 as text."""
+    pairs = {cell: _leading_pair(cell) for cell, moment in moments.items() if moment}
+    kept = [cell for cell, pair in pairs.items() if pair]
+    turned = {cell: at for cell, at in moments.items() if at and not pairs[cell]}
+    swapped = [cell for cell, at in turned.items() if at.day != at.month]
+    if (
+        swapped
+        and all(max(pair) > 12 for pair in pairs.values() if pair)
+        and all(at.day <= 12 for at in turned.values())
+    ):
+        raise InputError(
+            f"{table.place(name, swapped[0])} is not spelt like {table.place(name, kept[0])}, so a "
+            "spreadsheet may have swapped its day and month. Use the file as it was downloaded."
+        )
 
 
 def _is_day_first(table: Table, name: str, cell: str) -> bool:

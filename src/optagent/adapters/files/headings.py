@@ -38,7 +38,7 @@ BARS: Vocabulary = {
 }
 WATCHLIST: Vocabulary = {
     "ticker": "symbol ticker tickersymbol stocksymbol symbols tickers financialinstrument "
-    "instrument",
+    "instrument code",
 }
 
 _UNIT = re.compile(r"\((usd|\$|shares|contracts)\)|\.\d$")  # pandas numbers a repeated name

@@ -6,7 +6,7 @@ from datetime import UTC
 from typing import Any
 
 from optagent.adapters.files.content import as_text
-from optagent.adapters.files.dates import parse_moment
+from optagent.adapters.files.dates import parse_moment, read_moments
 from optagent.adapters.files.headings import CHAIN, key, positions
 from optagent.adapters.files.table import Table
 from optagent.adapters.files.timing import Stamp
@@ -40,9 +40,22 @@ def read_json_chain(content: bytes) -> Download:
     match document:
         case {"timestamp": str(saved), "data": {"current_price": str(price)} as share}:
             return _cboe(table, saved, price, _cell(share.get("close")))
-        case {"underlyingPrice": str(price), "callExpDateMap": _}:
-            return _schwab(table.filled(spot=price), contracts)
+        case {"callExpDateMap": _}:
+            return _schwab(_with_shared(table, document), contracts)
+        case dict():
+            return Download(_with_shared(table, document))
     return Download(table)
+
+
+def _with_shared(table: Table, document: Json) -> Table:
+    """The ticker, spot and time may stand once, beside the list of contracts."""
+    names = [name for name, value in document.items() if isinstance(value, str)]
+    shared = {
+        meaning: document[names[found[0]]]
+        for meaning, found in positions(names, CHAIN).items()
+        if meaning in ("ticker", "spot", "day", "time", "utc_time") and meaning not in table.columns
+    }
+    return table.filled(**shared)
 
 
 def _contracts(node: Any) -> Iterator[Json]:
@@ -66,7 +79,7 @@ def _cell(value: object) -> str:
 
 
 def _cboe(table: Table, saved: str, price: str, close: str) -> Download:
-    moment = parse_moment(saved)
+    moment = read_moments(table.filled(time=saved), "time")[saved]
     stamp = Stamp.of(moment.replace(tzinfo=moment.tzinfo or UTC)) if moment else None
     # The shares trade on into the evening, while the option quotes stay those of the close.
     if stamp and not is_open(stamp.moment) and close.strip("0."):

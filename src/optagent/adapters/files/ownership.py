@@ -10,7 +10,9 @@ from optagent.model.symbols import parse_ticker, standard_root
 from optagent.model.text import plain
 
 # The names that Barchart, Cboe and Stooq give their downloads, which are in lower case.
-_VENDOR_NAME = re.compile(r"([a-z]{1,5}(?:[.-][a-z])?)(?:-options-exp-|_quotedata|_us_d\b)")
+_VENDOR_NAME = re.compile(
+    r"(?<![A-Za-z])([a-z]{1,5}(?:[.-][a-z])?)(?:-options-exp-|_quotedata|_us_d\b)"
+)
 _CAPITALS = re.compile(r"(?<![A-Za-z0-9])(?:DEMO\d\d|[A-Z]{1,5}(?:[.-][A-C])?)(?![A-Za-z0-9])")
 _NOT_TICKERS = re.compile(
     "CSV|TSV|TXT|JSON|GZ|UTF|BOM|CRLF|OHLCV?|EOD|ETF|USD?|NYSE|CBOE|IBKR|TOS|API|UTC|E[SD]T|"
@@ -23,7 +25,7 @@ def as_ticker(cell: str) -> str | None:
     """The ticker in a cell, without an exchange before it or Stooq's `.US` after it."""
     try:
         return parse_ticker(
-            re.sub(r"(?i)^(nasdaq|nyse\w*|amex|arca|bats|cboe):|\.us$", "", cell.strip())
+            re.sub(r"(?i)^(nasdaq|nyse\w*|amex|arca|bats|cboe):|\.(us)?$", "", cell.strip())
         )
     except InputError:
         return None
@@ -31,7 +33,7 @@ def as_ticker(cell: str) -> str | None:
 
 def ticker_in_name(path: Path) -> str | None:
     """`AAPL.csv` and `prices_AAPL.csv` name a ticker; `prices.csv` does not."""
-    if vendor := _VENDOR_NAME.match(path.name):
+    if vendor := _VENDOR_NAME.search(path.name):
         return as_ticker(vendor[1])
     words = {word for word in _CAPITALS.findall(path.name) if not _NOT_TICKERS.fullmatch(word)}
     return as_ticker(words.pop()) if len(words) == 1 else None

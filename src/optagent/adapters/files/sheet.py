@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from optagent.adapters.files.content import as_text
+from optagent.adapters.files.headings import key
 from optagent.adapters.files.table import Table
 from optagent.model.errors import InputError
 from optagent.model.text import plain
 
 _SEPARATORS = ",;\t|"
 _HEAD_LINES, _HEAD_BYTES = 50, 200_000
+_DIGIT = re.compile(r"\d")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average)\b", re.IGNORECASE)
 
 Row = list[str]
@@ -52,24 +54,31 @@ class Sheet:
         """These columns of the rows of data, or of those that `keep` accepts."""
         wanted = sorted(set(positions))
         pick, width = itemgetter(*wanted, 0), len(self.header)
-        picked, lines, notes = [], [], {}
+        picked: list[tuple[str, ...]] = []
+        lines, notes = [], {}
+        names = [key(self.header[at]) for at in wanted]
         for line, row in self._whole_rows():
             if len(row) - row.count("") < 2 and _is_note(note := "".join(row)):
                 notes[line] = note
                 continue
             if len(row) != width:
                 row = _fitted(row, width, line)
-            if row != self.header and (keep is None or keep(row)):
-                picked.append(pick(row))
+            # A row of units under the header, or the header again.
+            if not _DIGIT.search("".join(cells := pick(row))) and (
+                not picked or list(map(key, cells[:-1])) == names
+            ):
+                continue
+            if keep is None or keep(row):
+                picked.append(cells)
                 lines.append(line)
         if picked and _TOTAL.match(picked[-1][-1]):
             del picked[-1], lines[-1]
         if not picked and keep is None:
             raise InputError("there are no rows below the header.")
-        cells: dict[int, Sequence[str]] = {
+        columns: dict[int, Sequence[str]] = {
             at: list(map(itemgetter(index), picked)) for index, at in enumerate(wanted)
         }
-        return Body(cells, lines, notes)
+        return Body(columns, lines, notes)
 
     def ends_mid_row(self) -> bool:
         last = re.split(rb"[\r\n]", self.content[-_HEAD_BYTES:])[-1]

@@ -15,10 +15,14 @@ from optagent.model.text import plain
 from optagent.model.universe import LeftOut
 
 WATCHLIST_MEGABYTES = 2
-_TRADINGVIEW_SECTION = re.compile(r"###[^,]*,(?=\w+:)")
+_TRADINGVIEW_SECTION = re.compile(r"###[^,]{0,80},(?=\w+:)")
 _COMMENT = re.compile(r"(#|//|^\s*```|^sep=).*")
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
-_SPACED_CLASS = re.compile(r"\b(BRK|BF) ([AB])\b", re.IGNORECASE)
+_LABEL = re.compile(r"^[\w &/-]*[a-z]: +(?=[^a-z]+$)")  # Tech: AAPL, MSFT
+_REMARK = re.compile(r"(?<=[A-Z])( [-–—] |: )[A-Z]{1,9}[a-z][^,;]*| \([^()]*[a-z]\.?\)")
+_NAME_BESIDE = re.compile(r'^([A-Z][A-Z./-]*)[,;\t|] *"?[A-Z]+[a-z]')  # F,Ford: FORD is a ticker
+_SPACED_CLASS = re.compile(r"\b(BRK|BF) ?([AB])\b", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;\t|]")
 _SUMMARY = re.compile(r"total|cash|sum", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+[.:]?|&")
 
@@ -45,7 +49,7 @@ def read_universe(path: Path, left_out: list[LeftOut] | None = None) -> list[str
 
 def _ticker(entry: str) -> str | None:
     """No listed share has more than five letters, and many a word in a title has."""
-    ticker = as_ticker(entry)
+    ticker = as_ticker(_SPACED_CLASS.sub(r"\1-\2", entry))
     return ticker and (ticker if is_demo(ticker) or len(ticker.split("-")[0]) <= 5 else None)
 
 
@@ -67,14 +71,24 @@ def _column(sheet: Sheet) -> Iterator[str]:
     for _, row in sheet.rows():
         cell = row[at].strip() if at < len(row) and row != sheet.header else ""
         is_summary = _SUMMARY.fullmatch(cell) and not cell.isupper()  # CASH and SUM are tickers
-        if (cell == "NA" or not is_blank(cell)) and not is_summary and not cell.startswith("#"):
+        if (cell == "NA" or not is_blank(cell)) and not is_summary and not _COMMENT.match(cell):
             yield cell
 
 
+def _bare_lines(content: bytes) -> list[str]:
+    """Without comments, bullets, labels and company names."""
+    lines = list(as_text(content))
+    for clutter in (_TRADINGVIEW_SECTION, _COMMENT, _BULLET, _LABEL, _REMARK):
+        lines = [clutter.sub("", line) for line in lines]
+    lines = [line for line in lines if line.strip()]
+    if sum(bool(_NAME_BESIDE.match(line)) for line in lines) > max(1, len(lines) / 2):
+        return [_SEPARATOR.split(line)[0] for line in lines]
+    return lines
+
+
 def _typed(content: bytes) -> Iterator[str]:
-    for line in as_text(content):
-        line = _BULLET.sub("", _COMMENT.sub("", _TRADINGVIEW_SECTION.sub("", line)))
-        for piece in re.split(r"[,;\t|]", _SPACED_CLASS.sub(r"\1-\2", line)):
+    for line in _bare_lines(content):
+        for piece in _SEPARATOR.split(_SPACED_CLASS.sub(r"\1-\2", line)):
             words = re.sub(r"""["'\[\]]""", " ", piece).split()
             if positions([piece], WATCHLIST):
                 continue
