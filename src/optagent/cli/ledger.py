@@ -84,7 +84,6 @@ def show(
     from optagent.report.ledger import row_page
 
     record = _ledger().load(run)
-    page = _html(record) if html else ""
     if as_json:
         output.print_json(record.row)
     elif "memo" in record.payloads:
@@ -94,7 +93,9 @@ def show(
     else:
         output.show(row_page(record.row))
     if html:
-        output.write_html(html, page)
+        from optagent.cli.ledger_html import recorded_page
+
+        output.write_html(html, recorded_page(record))
 
 
 @command.command()
@@ -200,7 +201,3 @@ def _print_fixture(record: "RunRecord") -> None:
     sys.stdout.write(fixture_text(record))
     if record.row.get("origin") != "demo":
         note("A fixture holds the run's market data, which its vendor may forbid you to share.")
-
-
-def _html(record: "RunRecord") -> str:
-    raise NotImplementedError

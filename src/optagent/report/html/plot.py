@@ -34,7 +34,7 @@ class Flag:
 
     x: float
     text: str
-    style: str
+    minor: bool  # left out on a phone
     anchor: str
     lane: int
     wide_lane: int
@@ -76,17 +76,17 @@ class Plot:
             if label:
                 self.legend[label] = f"dot {style}"
 
-    def flag(self, x: float, text: str, style: str = "faint") -> None:
+    def flag(self, x: float, text: str, *, minor: bool = False) -> None:
         """A labelled vertical rule. Add the most important first: they get the nearest lanes."""
         if not self.x.holds(x):
             return
-        self.line((x, x), (self.y.low, self.y.high), f"rule {style}")
+        self.line((x, x), (self.y.low, self.y.high), "rule minor" if minor else "rule")
         at = self.x.at(x)
         half = _width(text, _PHONE_PIXELS) / 2
         anchor = "start" if at < half else "end" if at > 100 - half else "middle"
         lane = self._free_lane(_extent(at, text, anchor, _PHONE_PIXELS), wide=False)
         wide_lane = self._free_lane(_extent(at, text, anchor, _WIDE_PIXELS), wide=True)
-        self.flags.append(Flag(at, text, style, anchor, lane, wide_lane if self.wide else lane))
+        self.flags.append(Flag(at, text, minor, anchor, lane, wide_lane if self.wide else lane))
 
     def _free_lane(self, extent: tuple[float, float], *, wide: bool) -> int:
         taken = set()

@@ -26,16 +26,20 @@ class Scale:
 
 
 def number_scale(values: Iterable[float], wording: Wording, *, margin: float = 0.0) -> Scale:
-    """Over the finite values, with ticks at multiples of 1, 2 or 5 times a power of ten."""
+    """Over the finite values, with a tick at each round step."""
     finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
     low, high = min(finite), max(finite)
     room = margin * (high - low) if high - low > 1e-9 else abs(high) / 10 or 1
     low, high = low - (room if low else 0), high + room  # bars stand on their zero
-    least = (high - low) / (_MOST_TICKS - 0.5)
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    step = round_step((high - low) / (_MOST_TICKS - 0.5))
     ticks = (step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1))
     return Scale(low, high, tuple((tick, wording(tick, step)) for tick in ticks))
+
+
+def round_step(least: float) -> float:
+    """1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def date_scale(first: date, last: date) -> Scale:
