@@ -13,6 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from optagent.research.analysts import ANALYSTS
+
 KEY = "test-key-0123456789"
 PROVIDERS = ("anthropic", "openai", "gemini", "local")
 HANG, DROP, TRICKLE = "hang", "drop", "trickle"
@@ -50,8 +52,9 @@ class Seen:
     @property
     def role(self):
         fields = self.schema["properties"]
-        names = {"action": "proposer", "veto": "risk_officer", "stance": "analyst"}
-        return next((role for name, role in names.items() if name in fields), None)
+        if "stance" in fields:
+            return next((each.name for each in ANALYSTS if each.subject in self.system), None)
+        return "proposer" if "action" in fields else "risk_officer" if "veto" in fields else None
 
 
 class LlmServer:

@@ -28,7 +28,10 @@ _FAILURES = {
         "Raise max_output_tokens in llm.yaml, or try another --model.",
     ),
     CallStatus.MALFORMED: (SkipReason.MODEL_MALFORMED, f"Try another --model, or {_WITHOUT}"),
-    CallStatus.UNREACHABLE: (SkipReason.MODEL_UNREACHABLE, f"Try again, or {_WITHOUT}"),
+    CallStatus.UNREACHABLE: (
+        SkipReason.MODEL_UNREACHABLE,
+        f"Check the server, key and --model and try again, or {_WITHOUT}",
+    ),
 }
 _NOT_ASKED = "not asked, as the server had billed a call above its worst case"
 
@@ -58,7 +61,7 @@ def advise(
     if deserves_review(proposal, analysis):
         call = consultation.call(RISK_OFFICER)
         if ruling := _reply(call, Ruling):
-            review = _review(ruling, analysis)
+            review = _review(ruling, str(proposal.contract), analysis)
         else:
             proposal = _failure(call, "risk officer")
     convened = convene(opinions_in(consultation.calls, analysis), analysis.facts)
@@ -108,7 +111,7 @@ def _opinion(analyst: Analyst, call: Call | None, analysis: Analysis) -> Opinion
     if call is None:
         return analyst.abstains(NO_DATA)
     if not (said := _reply(call, Reading)):
-        return analyst.abstains(_problem(call))
+        return analyst.abstains(f"no usable answer: {_problem(call)}")
     if said.stance == "abstain":
         return analyst.abstains("its facts said too little")
     claims = claims_of(said.claims)
@@ -119,12 +122,12 @@ def _opinion(analyst: Analyst, call: Call | None, analysis: Analysis) -> Opinion
     )
 
 
-def _review(ruling: Ruling, analysis: Analysis) -> Review:
+def _review(ruling: Ruling, contract: str, analysis: Analysis) -> Review:
     """An approval that rests on an invented figure is no approval."""
     reasons = claims_of(ruling.reasons)
     if _sound(reasons, citable(analysis.facts)):
-        return Review(veto=ruling.veto, reasons=reasons)
-    return Review(veto=True, reasons=(), discarded=True)
+        return Review(contract=contract, veto=ruling.veto, reasons=reasons)
+    return Review(contract=contract, veto=True, reasons=(), discarded=True)
 
 
 def _sound(claims: Sequence[Claim], facts: Mapping[str, Fact]) -> bool:
@@ -153,7 +156,8 @@ def _failure(call: Call | None, who: str) -> Verdict:
     if call is None:
         return _skip(CallStatus.UNREACHABLE, f"The {who} was {_NOT_ASKED}.")
     status = CallStatus.MALFORMED if call.usage.status is CallStatus.OK else call.usage.status
-    return _skip(status, f"No usable answer from the {who}: {_problem(call)}.")
+    more = " The server's own words are in --json." if call.usage.server_message else ""
+    return _skip(status, f"No usable answer from the {who}: {_problem(call)}.{more}")
 
 
 def _skip(status: CallStatus, what_happened: str) -> Verdict:

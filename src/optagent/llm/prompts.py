@@ -11,12 +11,14 @@ from optagent.llm.replies import Proposal, Reading, Ruling
 from optagent.llm.schema import portable_schema
 from optagent.model.analysis import Analysis
 from optagent.model.base import Json
+from optagent.model.candidate import Candidate
 from optagent.model.facts import Fact, Topic, Unit
 from optagent.model.panel import Opinion
 from optagent.model.snapshot import Snapshot
 from optagent.model.verdict import Verdict
 from optagent.model.wording import fact_value
 from optagent.research.analysts import Analyst
+from optagent.research.facts import fact_prefix
 from optagent.research.injection import citable
 
 PROPOSER = "proposer"
@@ -50,9 +52,9 @@ event, its cost, thin trading or the analysts' dissent.
 veto: true or false. reasons: 1 to 3 statements.
 {_EVIDENCE}"""
 _CANDIDATES = """\
-Candidates, best first. A fact's id is its column and row, such as {example}. Quotes and Greeks \
-are for a share; other dollars are for one contract. Odds are at the horizon, and are the market's \
-own unless they say view."""
+Candidates, the best of each right first: id | value. Quotes and Greeks are for a share, and theta \
+for a day; max loss and profit are for one contract. Odds are at the horizon, and are the market's \
+own unless they say view. For a strike or an expiry, cite the symbol."""
 
 
 def analyst_question(
@@ -66,11 +68,10 @@ def analyst_question(
 def proposer_question(
     snapshot: Snapshot, analysis: Analysis, opinions: Sequence[Opinion], room: int
 ) -> Question:
-    symbols = [candidate.symbol for candidate in analysis.eligible()]
-    facts = list(citable(analysis.facts).values())
-    parts = [_brief(snapshot, analysis), _fact_table(facts), _candidate_table(facts, symbols)]
+    offered, facts = analysis.eligible(), list(citable(analysis.facts).values())
+    parts = [_brief(snapshot, analysis), _fact_table(facts), _candidate_table(analysis, offered)]
     question = _question(PROPOSER, _PROPOSER, parts, Proposal)
-    question.schema["properties"]["contract"]["anyOf"][0]["enum"] = symbols
+    question.schema["properties"]["contract"]["anyOf"][0]["enum"] = [it.symbol for it in offered]
     return _fitted(question, [*_opinions(opinions), *_outside_text(facts)], room)
 
 
@@ -82,17 +83,17 @@ def officer_question(
     room: int,
 ) -> Question:
     """Before there is a proposal every candidate is listed, so that the real prompt fits too."""
-    symbols = [candidate.symbol for candidate in analysis.eligible()]
+    offered = analysis.eligible()
     argued: list[Json] = []
     if proposal:
-        symbols = [symbol for symbol in symbols if symbol == proposal.contract]
+        offered = [candidate for candidate in offered if candidate.symbol == proposal.contract]
         argued += [{"proposer_claim": each.text, "cites": each.facts} for each in proposal.claims]
         argued += [{"proposer_risk": each.text, "cites": each.facts} for each in proposal.risks]
     facts = list(citable(analysis.facts).values())
     parts = [
-        f"{_brief(snapshot, analysis)} The proposal is to buy {' or '.join(symbols)}.",
+        f"{_brief(snapshot, analysis)} The proposal is to buy the candidate below.",
         _fact_table(facts),
-        _candidate_table(facts, symbols),
+        _candidate_table(analysis, offered),
     ]
     question = _question(RISK_OFFICER, _RISK_OFFICER, parts, Ruling)
     return _fitted(question, [*argued, *_opinions(opinions), *_outside_text(facts)], room)
@@ -135,17 +136,14 @@ def _fact_table(facts: Iterable[Fact]) -> str:
     return "\n".join(["Facts: id | value | meaning", *rows]) if rows else ""
 
 
-def _candidate_table(facts: Sequence[Fact], symbols: Sequence[str]) -> str:
-    values = {fact.id: fact_value(fact) for fact in facts if fact.topic is Topic.CONTRACT}
-    names = {value: name.partition(".")[0] for name, value in values.items() if ".symbol" in name}
-    columns = [names[symbol] for symbol in symbols]
-    fields = (name.partition(".") for name in values)
-    rows = [
-        [field, *(values.get(f"{column}.{field}", "none") for column in columns)]
-        for field in dict.fromkeys(field for column, _, field in fields if column in columns)
-    ]
-    table = "\n".join(" | ".join(row) for row in [["row", *columns], *rows])
-    return f"{_CANDIDATES.format(example=f'{columns[0]}.ask')}\n{table}"
+def _candidate_table(analysis: Analysis, offered: Sequence[Candidate]) -> str:
+    """Every id is spelt out, so that a model copies it and need not put it together."""
+    lines = [_CANDIDATES]
+    for candidate in offered:
+        prefix = fact_prefix(analysis.screening, candidate)
+        own = [fact for fact in analysis.facts.values() if fact.id.startswith(f"{prefix}.")]
+        lines += [f"The {candidate.name}:", *(f"{it.id} | {fact_value(it)}" for it in own)]
+    return "\n".join(lines)
 
 
 def _outside_text(facts: Iterable[Fact]) -> list[Json]:

@@ -20,6 +20,7 @@ class Opinion(Frozen):
 class Review(Frozen):
     """The risk officer's word on a proposal."""
 
+    contract: str
     veto: bool
     reasons: tuple[Claim, ...]
     discarded: bool = False

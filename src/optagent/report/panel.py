@@ -35,9 +35,10 @@ def consensus_text(panel: Panel) -> str:
 
 
 def review_texts(review: Review) -> list[str]:
+    trade = f"the proposal to buy {review.contract}"
     if review.discarded:
-        return ["The risk officer's reasons failed the checks, which counts as a veto."]
-    ruling = "The risk officer vetoed the trade." if review.veto else "No veto by the risk officer."
+        return [f"The risk officer's word on {trade} failed the checks, which counts as a veto."]
+    ruling = f"The risk officer {'vetoed' if review.veto else 'did not veto'} {trade}."
     return [ruling, *map(_cited, review.reasons)]
 
 

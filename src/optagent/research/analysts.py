@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from optagent.model.facts import Fact, Topic
 from optagent.model.panel import Opinion, Panel, Stance
 from optagent.model.verdict import Claim
-from optagent.model.wording import fact_value, percent
+from optagent.model.wording import fact_value
 from optagent.research.injection import citable, withheld
 
 Facts = Mapping[str, Fact]
@@ -41,7 +41,7 @@ def _level(facts: Facts, name: str, bearish: float, bullish: float, says: str) -
         value, way = float(fact.value), 1 if bullish > bearish else -1
         vote = (way * value >= way * bullish) - (way * value <= way * bearish)
         side = "below" if value < 0 else "above"
-        text = says.format(value=fact_value(fact), gap=f"{percent(abs(value))} {side}")
+        text = says.format(value=value, size=abs(value) * 100, side=side)
         yield vote, Claim(text=text, facts=(name,))
 
 
@@ -52,21 +52,22 @@ def _noted(facts: Facts, name: str, says: str) -> Iterator[Vote]:
 
 
 def _technical(facts: Facts) -> Iterator[Vote]:
-    yield from _level(facts, "sma50_gap", -0.01, 0.01, "The close is {gap} its 50-day average.")
-    yield from _level(facts, "sma200_gap", -0.01, 0.01, "The close is {gap} its 200-day average.")
-    yield from _level(facts, "return_21d", -0.02, 0.02, "The 21-day return is {value}.")
-    yield from _level(facts, "rsi14", 70, 30, "RSI(14) is {value}.")
+    for days in (50, 200):
+        says = f"The close is {{size:.1f}}% {{side}} its {days}-day average."
+        yield from _level(facts, f"sma{days}_gap", -0.01, 0.01, says)
+    yield from _level(facts, "return_21d", -0.02, 0.02, "The 21-day return is {value:+.1%}.")
+    yield from _level(facts, "rsi14", 70, 30, "RSI(14) is {value:.1f}.")
 
 
 def _sector(facts: Facts) -> Iterator[Vote]:
     for days, margin in ((21, 0.02), (63, 0.04)):
-        says = f"Its {days}-day return is {{gap}} that of its sector's ETF."
+        says = f"Its {days}-day return is {{size:.1f}} points {{side}} its sector's."
         yield from _level(facts, f"sector_excess_{days}d", -margin, margin, says)
 
 
 def _macro(facts: Facts) -> Iterator[Vote]:
-    yield from _level(facts, "vix", 25, 15, "The VIX is {value}.")
-    yield from _level(facts, "cpi_yoy", 0.04, 0.025, "Inflation is {value}.")
+    yield from _level(facts, "vix", 25, 15, "The VIX is {value:.1f}.")
+    yield from _level(facts, "cpi_yoy", 0.04, 0.025, "Inflation is {value:.1%}.")
     if (long := facts.get("yield_10y")) and (short := facts.get("yield_2y")):
         slope = float(long.value) - float(short.value)
         text = f"The 10-year yield is {fact_value(long)} and the 2-year yield {fact_value(short)}."
@@ -74,7 +75,7 @@ def _macro(facts: Facts) -> Iterator[Vote]:
 
 
 def _news(facts: Facts) -> Iterator[Vote]:
-    yield from _level(facts, "news_sentiment", -0.15, 0.15, "News sentiment scores {value}.")
+    yield from _level(facts, "news_sentiment", -0.15, 0.15, "News sentiment scores {value:+.2f}.")
     ratings = [facts.get(f"analysts_{rating}") for rating in ("buy", "hold", "sell")]
     if len(known := list(filter(None, ratings))) == len(ratings):
         buy, hold, sell = (float(fact.value) for fact in known)
@@ -101,9 +102,22 @@ def _earnings(facts: Facts) -> Iterator[Vote]:
 
 
 def _positioning(facts: Facts) -> Iterator[Vote]:
-    yield from _level(facts, "put_call_volume", 1.0, 0.6, "Put volume is {value} call volume.")
-    yield from _level(facts, "put_call_oi", 1.2, 0.7, "Put open interest is {value} that of calls.")
-    yield from _level(facts, "skew", 0.08, 0.0, "The 25-delta skew is {value}.")
+    yield from _level(facts, "put_call_volume", 1.0, 0.6, "Put/call volume is {value:.2f}.")
+    yield from _level(facts, "put_call_oi", 1.2, 0.7, "Put/call open interest is {value:.2f}.")
+    says = "25-delta put IV is {size:.1f} points {side} call IV."
+    yield from _level(facts, "skew", 0.08, 0.0, says)
+
+
+def _telling_first(votes: Sequence[Vote], stance: int) -> tuple[Claim, ...]:
+    """The memo may show only the first claim, so votes that cancel out are told together."""
+    bulls, bears, rest = ([claim for vote, claim in votes if vote == way] for way in (1, -1, 0))
+    if stance:
+        return (*bulls, *bears, *rest) if stance > 0 else (*bears, *bulls, *rest)
+    if not (bulls and bears):
+        return (*rest, *bulls, *bears)
+    bull, bear = bulls.pop(0), bears.pop(0)
+    both = Claim(text=f"{bull.text} {bear.text}", facts=bull.facts + bear.facts)
+    return (both, *bulls, *bears, *rest)
 
 
 @dataclass(frozen=True)
@@ -136,12 +150,11 @@ class Analyst:
         stance = _stance(net / len(votes), 0.5)
         # A missing signal lowers confidence, and a neutral stance is at best half sure.
         backing = abs(net) if _SIGNS[stance] else (len(votes) - abs(net)) / 2
-        votes.sort(key=lambda cast: (cast[0] != _SIGNS[stance], cast[0] == 0))
         return Opinion(
             analyst=self.name,
             stance=stance,
             confidence=round(RULE_CONFIDENCE * backing / self.signals, 2),
-            claims=tuple(claim for _, claim in votes),
+            claims=_telling_first(votes, _SIGNS[stance]),
         )
 
 
