@@ -15,6 +15,6 @@ UniverseFile = Annotated[
     str | None,
     Option(
         metavar="FILE",
-        help="A list of tickers, or demo. Default: all in --prices, else 85 US large caps.",
+        help="A file of tickers; AAPL,MSFT; or demo. Default: all in --prices, or 85 large caps.",
     ),
 ]

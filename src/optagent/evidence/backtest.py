@@ -10,7 +10,6 @@ from optagent.model.prices import Prices
 from optagent.model.sessions import sessions_in
 from optagent.model.snapshot import Origin
 from optagent.model.universe import Provenance
-from optagent.model.wording import some_of
 from optagent.quant.indicators import ratio
 from optagent.strategies import Strategy
 from optagent.strategies._running import reading_of
@@ -107,6 +106,5 @@ def _caveats(about: Provenance, tickers: int) -> list[str]:
             "compared with, which shrinks any excess."
         )
     if about.splits:
-        adjusted = [f"{ticker} ({split})" for ticker, split in about.splits.items()]
-        caveats.append(f"Adjusted for apparent splits: {some_of(adjusted)}.")
+        caveats.append(about.split_notice)
     return caveats

@@ -6,7 +6,7 @@ from typing import Self
 
 from optagent.model.base import Json
 from optagent.model.candidate import Candidate
-from optagent.model.scorecard import DecisionMode
+from optagent.model.scorecard import DecisionMode, Unmarked
 from optagent.model.sessions import new_york_date
 from optagent.model.verdict import SkipReason
 
@@ -60,6 +60,9 @@ class Decision:
     @property
     def expires(self) -> bool:
         return self.exit_day == self.contract.expiry
+
+    def unmarked(self, why: str) -> Unmarked:
+        return Unmarked(run_id=self.run_id, ticker=self.ticker, exit_day=self.exit_day, reason=why)
 
 
 def _contract(row: Json) -> Candidate | None:

@@ -45,13 +45,13 @@ def mark(
     series: Iterable[Bars],
     entry: Callable[[], Snapshot],
 ) -> Mark | Unmarked:
-    """`chains` are from the exit day on, earliest first. `series` and `entry` are read if needed."""
+    """`chains` are from the exit day on, earliest first. The rest are read only if needed."""
     sold = _exit(decision, chains, series, entry)
     if sold is None:
-        reason = f"no bid or close is stored for {decision.exit_day}"
+        reason = "no bid or close is stored for the exit day"
         if any(split_ratio(decision.spot, later.spot) for later in chains):
             reason = "the share seems to have split, and no daily prices confirm it"
-        return Unmarked(run_id=decision.run_id, ticker=decision.ticker, reason=reason)
+        return decision.unmarked(reason)
     contract = decision.contract
     # Nobody pays a fee to sell for less than the fee.
     proceeds = max(SHARES_PER_CONTRACT * sold.price - decision.fee, 0)
@@ -109,7 +109,7 @@ def _bid(decision: Decision, chains: Sequence[LaterChain]) -> _Exit | None:
 
 
 def _close(decision: Decision, bars: Bars, entry: Snapshot) -> float | None:
-    """The exit day's close, with later splits and dividend adjustments undone to suit the strike."""
+    """The exit day's close, on the strike's basis: later splits and dividends are undone."""
     close = _close_on(bars, decision.exit_day)
     if close is None:
         return None

@@ -34,6 +34,7 @@ class Mark(Frozen):
 class Unmarked(Frozen):
     run_id: str
     ticker: str
+    exit_day: date
     reason: str
 
 

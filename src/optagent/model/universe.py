@@ -10,6 +10,7 @@ from optagent.model.bars import Bars
 from optagent.model.base import Frozen
 from optagent.model.request import Mode
 from optagent.model.snapshot import Origin
+from optagent.model.wording import some_of
 
 
 class UniverseRequest(Frozen):
@@ -50,6 +51,11 @@ class Provenance(Frozen):
     market_caps: dict[str, float] = Field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+
+    @property
+    def split_notice(self) -> str:
+        adjusted = [f"{ticker} ({split})" for ticker, split in self.splits.items()]
+        return f"Adjusted for apparent splits: {some_of(adjusted)}."
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ def _marked(decision: Decision, run: RunRecord, later: LaterPrices) -> Mark | Un
     try:
         return mark(decision, later.chains(decision), later.series(decision), entry)
     except DamageError as error:
-        return Unmarked(run_id=decision.run_id, ticker=decision.ticker, reason=plain(str(error)))
+        return decision.unmarked(plain(str(error)))
 
 
 def _price_table(path: Path | None) -> dict[str, Bars]:

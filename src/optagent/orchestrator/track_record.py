@@ -1,9 +1,7 @@
 """The measured record to print beside a strategy's signals."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-
-from pydantic import ValidationError
+from itertools import chain
 
 from optagent.model.backtest import TrackRecord
 from optagent.model.base import Frozen
@@ -20,23 +18,28 @@ class ShippedRecords(Frozen):
 
 def latest_record(strategy: Strategy, *, simulated: bool) -> ShownRecord | None:
     """The newest with these thresholds, else the newest. A simulated one vouches for no market."""
-    newest = None
-    for record, own in _records(strategy.name):
-        if simulated or not record.simulated:
-            same = record.thresholds == strategy.to_json()
-            shown = ShownRecord(**dict(record), own=own, same_thresholds=same)
-            if same:
-                return shown
-            newest = newest or shown
-    return newest
+    records = load_config("track_records", ShippedRecords).records
+    shipped = next((each for each in records if each.strategy == strategy.name), None)
+    own = (each for each in _own_records(strategy.name) if simulated or not each.simulated)
+    thresholds, chosen = strategy.to_json(), None
+    for record in chain(own, [shipped] if shipped else []):
+        chosen = record if record.thresholds == thresholds else chosen or record
+        if chosen.thresholds == thresholds:
+            break
+    if chosen is None:
+        return None
+    return ShownRecord(
+        **dict(chosen),
+        own=chosen is not shipped,
+        same_thresholds=chosen.thresholds == thresholds,
+        # One lucky back-test must not hide the wider one.
+        shipped=shipped if shipped and shipped.edge != chosen.edge else None,
+    )
 
 
-def _records(name: str) -> Iterator[tuple[TrackRecord, bool]]:
-    for run in Ledger(home()).records(newest_first=True, mentioning=["backtest", name]):
-        row = run.row
-        if (row["kind"], row.get("strategy")) == ("backtest", name) and "replay_of" not in row:
-            with suppress(KeyError, ValidationError):  # a run that failed
-                fields = {field: row[field] for field in TrackRecord.model_fields}
-                yield TrackRecord.from_json(fields), True
-    shipped = load_config("track_records", ShippedRecords).records
-    yield from ((record, False) for record in shipped if record.strategy == name)
+def _own_records(name: str) -> Iterator[TrackRecord]:
+    """Newest first. A back-test that failed, or had nothing to measure, is no record."""
+    for row in Ledger(home()).rows(kind="backtest", newest_first=True):
+        measured = row.get("excess_return") is not None and "replay_of" not in row
+        if measured and row["strategy"] == name:
+            yield TrackRecord.from_json({key: row[key] for key in TrackRecord.model_fields})

@@ -4,19 +4,21 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
 from optagent.adapters.gather import Gatherer
 from optagent.model.bars import LOOK_BACK, Bars
 from optagent.model.base import Frozen
+from optagent.model.envelope import Failure
 from optagent.model.errors import InputError, UnavailableError
 from optagent.model.sessions import new_york_date, session_close
 from optagent.model.snapshot import Origin
 from optagent.model.symbols import is_demo, parse_ticker
 from optagent.model.text import plain
 from optagent.model.universe import LeftOut, Provenance, Universe, UniverseRequest
-from optagent.model.wording import clock
+from optagent.model.wording import clock, counted, some_of
 from optagent.quant.splits import without_splits
 from optagent.store.config import load_config
 
@@ -35,6 +37,7 @@ class _Found:
     bars: dict[str, Bars] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def leave_out(self, entry: str, why: str) -> None:
         self.reasons.setdefault(plain(entry, 40), plain(why).rstrip("."))
@@ -79,12 +82,14 @@ def load_universe(
         as_of=as_of,
         left_out=tuple(LeftOut(ticker=name, reason=why) for name, why in found.reasons.items()),
         splits=splits,
+        warnings=tuple(found.warnings),
         notices=tuple(dict.fromkeys(notices)),
     )
     if not bars:
-        ticker, why = found.reasons.popitem()
+        why = mode(found.reasons.values())
+        alike = some_of([ticker for ticker, own in found.reasons.items() if own == why], 3)
         error = UnavailableError if origin is Origin.LIVE and not found.bars else InputError
-        raise error(f"No ticker has usable prices. {ticker}: {why}.")
+        raise error(f"No ticker has usable prices. {alike}: {why}.")
     return Universe(about, bars)
 
 
@@ -163,6 +168,11 @@ def _fetch(
         else:
             found.bars[ticker] = envelope.payload
             found.sources.append(envelope.profile)
+    if stopped := sum(each.failure is Failure.RATE_LIMITED for each in envelopes.values()):
+        found.warnings.append(
+            f"INCOMPLETE: a rate limit stopped the download with {counted(stopped, 'ticker')} to "
+            "go. Run this again later: what was downloaded is kept."
+        )
     if real:
         return Origin.LIVE, request.as_of or gatherer.now()
     from optagent.adapters.demo import DEMO_NOW

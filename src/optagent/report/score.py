@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from optagent.model.scorecard import Book, Mark, Scorecard, Tally
+from optagent.model.scorecard import Book, Mark, Scorecard, Tally, Unmarked
 from optagent.model.verdict import Action
 from optagent.model.wording import clock, counted, percent, some_of, usd
 from optagent.report.page import Page
@@ -49,8 +49,12 @@ def _add_book(page: Page, book: Book, verbose: bool) -> None:
     if book.calibration:
         page.heading("Stated chance of profit, without the view, against what happened")
         rows = (
-            [f"{_whole(band.low)} to {_whole(band.high)}", f"{band.count:,}"]
-            + [_whole(band.stated), _whole(band.happened)]
+            [
+                f"{_whole(band.low)} to {_whole(band.high)}",
+                f"{band.count:,}",
+                _whole(band.stated),
+                _whole(band.happened),
+            ]
             for band in book.calibration
         )
         page.table(["Chance", "Contracts", "Stated", "Happened"], rows)
@@ -135,16 +139,20 @@ def _mark_cells(mark: Mark) -> list[str]:
 def _add_unmarked(page: Page, book: Book, verbose: bool) -> None:
     if not book.unmarked:
         return
-    tickers: dict[str, dict[str, None]] = {}
+    by_reason: dict[str, list[Unmarked]] = {}
     for each in book.unmarked:
-        tickers.setdefault(each.reason, {})[each.ticker] = None
-    lines = [
-        f"{some_of(list(names))}: {why.rstrip('.')}." for why, names in sorted(tickers.items())
-    ]
+        by_reason.setdefault(each.reason, []).append(each)
+    lines = [f"{_whose(alike)}: {why.rstrip('.')}." for why, alike in sorted(by_reason.items())]
     if not verbose and len(lines) > _MOST_REASONS:
         lines[_MOST_REASONS:] = ["--verbose lists the rest."]
     page.gap()
     page.labelled("Unmarked", *lines, "Give daily closes with --prices to mark these.")
+
+
+def _whose(unmarked: list[Unmarked]) -> str:
+    days = sorted({each.exit_day for each in unmarked})
+    due = f"{days[0]} to {days[-1]}" if len(days) > 1 else days[0]
+    return f"{some_of(sorted({each.ticker for each in unmarked}))}, due {due}"
 
 
 def _whole(share: float | None) -> str:

@@ -1,5 +1,6 @@
 """A screen in a terminal: the strategy's record first, then what it observed."""
 
+from optagent.model.backtest import TrackRecord
 from optagent.model.screen import Screen, ShownRecord
 from optagent.model.signal import StrategySignal
 from optagent.model.snapshot import Origin
@@ -25,7 +26,7 @@ def add_screen(page: Page, screen: Screen, *, verbose: bool) -> None:
     )
     page.gap()
     page.labelled("Rule", f"{screen.rule}.")
-    page.labelled("Record", *_record(screen.track_record, screen.strategy))
+    page.labelled("Record", *record_lines(screen.track_record, screen.strategy))
     page.labelled("Warning", *screen.warnings, style="yellow")
     if screen.signals:
         _add_signals(page, screen)
@@ -42,21 +43,26 @@ def add_screen(page: Page, screen: Screen, *, verbose: bool) -> None:
     page.labelled("Notices", *screen.notices, style="dim")
 
 
-def _record(record: ShownRecord | None, strategy: str) -> list[str]:
+def record_lines(record: ShownRecord | None, strategy: str) -> list[str]:
     if record is None:
         return [
             f"NEVER MEASURED. Run `optagent backtest --strategy {strategy}` before you rely on it."
         ]
     whose = "Your last back-test" if record.own else "Back-test"
-    universe = "SIMULATED prices" if record.simulated else record.universe
-    lines = [
-        finding(record),
-        f"{whose}: {universe}, {counted(record.tickers, 'ticker')}, {record.first_day} to "
-        f"{record.last_day}, {record.horizon_days}-day horizon.",
-    ]
+    lines = [finding(record), f"{whose}: {_measured_on(record)}."]
     if not record.same_thresholds:
         lines.append("That was with other thresholds: yours have never been measured.")
+    if record.shipped:
+        lines.append(f"But on {_measured_on(record.shipped)}: {finding(record.shipped)}")
     return lines
+
+
+def _measured_on(record: TrackRecord) -> str:
+    universe = "SIMULATED prices" if record.simulated else record.universe
+    return (
+        f"{universe}, {counted(record.tickers, 'ticker')}, {record.first_day} to "
+        f"{record.last_day}, {record.horizon_days}-day horizon"
+    )
 
 
 def _add_signals(page: Page, screen: Screen) -> None:

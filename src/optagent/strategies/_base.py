@@ -45,7 +45,10 @@ class Condition:
 
     @property
     def requirement(self) -> str:
-        return f"{_RELATIONS[self.relation][1]} {self.threshold:{self.spec}}"
+        """With the threshold in full, so that the rule printed is the rule that ran."""
+        threshold = self.threshold + 0.0  # clears a negative zero
+        exact = f"{100 * threshold:,.12g}%" if "%" in self.spec else f"{threshold:,.12g}"
+        return f"{_RELATIONS[self.relation][1]} {exact}"
 
 
 @dataclass(frozen=True, eq=False)

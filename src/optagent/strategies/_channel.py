@@ -23,7 +23,7 @@ class ChannelBreak(Strategy):
         gap = ta.ratio(close, level) - 1
         atr = ta.atr(prices.high, prices.low, close, 14)
         label = f"gap to the prior {self.channel_days}-day {'high' if up else 'low'}"
-        threshold = self.min_break if up else 0 - self.min_break
+        threshold = self.min_break if up else -self.min_break
         return Reading(
             conditions=[Condition(label, gap, ">" if up else "<", threshold, 0.1, "+.2%")],
             indicators={"rsi": ta.rsi(close, 14), "level": level, "level_gap": gap, "atr": atr},

@@ -16,6 +16,8 @@ from optagent.strategies import _diagnosis as diagnosis
 from optagent.strategies._base import Condition, Reading, Strategy
 from optagent.strategies._running import reading_of
 
+_STILL_DAYS = 14
+
 
 def scan(strategy: Strategy, universe: Universe, request: ScreenRequest) -> Screen:
     about, session = universe.about, _session(universe)
@@ -26,7 +28,7 @@ def scan(strategy: Strategy, universe: Universe, request: ScreenRequest) -> Scre
     for column in np.flatnonzero(~known):
         ticker = prices.tickers[column]
         lacking = next(c.label for c in reading.conditions if not np.isfinite(c.values[0, column]))
-        reason = f"{lacking} cannot be worked out from {counted(len(current[ticker]), 'bar')}"
+        reason = f"{lacking} cannot be worked out from {_what_it_has(current[ticker])}"
         left_out.append(LeftOut(ticker=ticker, reason=reason))
 
     def ranked(columns: np.ndarray, key: Floats) -> list[int]:
@@ -87,6 +89,14 @@ def _current(
     return current, left_out
 
 
+def _what_it_has(bars: Bars) -> str:
+    if not (bars.high[-1] > 0 and bars.low[-1] > 0):
+        return "bars that lack a high or a low"
+    if len(bars) > 1 and np.ptp(bars.close[-_STILL_DAYS:]) == 0:
+        return "a price that does not move"
+    return counted(len(bars), "bar")
+
+
 def _unfiltered(ticker: str, bars: Bars, universe: Universe, request: ScreenRequest) -> list[str]:
     """The figures that a filter asked for, and that are unknown for this ticker."""
     unknown = []
@@ -109,6 +119,8 @@ def _warnings(
         f"{some_of(tickers)}."
         for figure, tickers in unknown.items()
     ]
+    if universe.about.splits:
+        warnings.append(universe.about.split_notice)
     if session < (latest := last_close(universe.about.as_of).date()):
         warnings.append(f"These bars end on {session}, before the latest close, {latest}.")
     return warnings
