@@ -52,7 +52,10 @@ def resume(demo: Demo = False) -> None:
     say(f"Resumed. The desk was halted for: {reason}" if reason else "The desk was not halted.")
 
 
-def auth(broker: Annotated[str, typer.Argument(help="robinhood")]) -> None:
+def auth(
+    broker: Annotated[str, typer.Argument(help="robinhood")],
+    sign_out: Annotated[bool, typer.Option("--sign-out", help="Delete the tokens.")] = False,
+) -> None:
     """Sign in to Robinhood in your browser. The tokens go in the OS keychain, never in a file.
 
     \b
@@ -64,15 +67,27 @@ def auth(broker: Annotated[str, typer.Argument(help="robinhood")]) -> None:
             "only robinhood needs a sign-in. For Alpaca set APCA_API_KEY_ID and "
             "APCA_API_SECRET_KEY, in the environment or with `keyring set optdesk NAME`.",
         )
-    from optdesk.brokers import robinhood
+    from optdesk.brokers.robinhood import connect, oauth
 
     choice = load_policy(home := Home.locate()).broker
     if choice.name != "robinhood":
         choice = choice.model_copy(update={"name": "robinhood", "host": ROBINHOOD})
+    if sign_out:
+        revoked = oauth.sign_out(choice.url, home)
+        say("Signed out. The OS keychain holds no Robinhood token for this desk.")
+        say("Robinhood revoked them." if revoked else "Disconnect optdesk in Robinhood's app too.")
+        return
     note(UNTESTED["robinhood"])
-    accounts = robinhood.sign_in(choice, home)
+    oauth.sign_in(choice.url, home)
     say("Signed in. The tokens are in the OS keychain.")
-    say(f"Accounts that allow an agent: {', '.join(accounts) or 'none'}. Pin one in the policy.")
+    with connect(choice, home, Clock()) as connection:
+        accounts = connection.broker.account_numbers()
+    if accounts:
+        say(f"Accounts that allow an agent: {', '.join(accounts)}.")
+        say(f"In {home.policy}, set broker.name to robinhood and broker.account to one of them.")
+        say("Then run `optdesk preflight`.")
+    else:
+        say("No account allows an agent yet: open an agentic account at Robinhood.")
 
 
 def serve(

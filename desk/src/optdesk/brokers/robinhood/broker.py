@@ -68,7 +68,9 @@ class RobinhoodBroker:
 
     def quote(self, symbol: str) -> Quote:
         quote = self._quotes([symbol]).get(symbol)
-        if quote is None or quote.state != "active":
+        if not (
+            quote and quote.state == "active" and quote.venue_bid_time and quote.venue_ask_time
+        ):
             raise BrokerError(f"Robinhood has no active quote for {symbol}.")
         oldest = min(quote.venue_bid_time, quote.venue_ask_time)
         return Quote(bid=quote.bid_price, ask=quote.ask_price, at=oldest)
@@ -78,11 +80,9 @@ class RobinhoodBroker:
         listing = next((each for each in reply.results or () if each.symbol == symbol), None)
         if listing is None:
             return f"Robinhood does not list {symbol} as a share"
-        return (
-            None
-            if listing.tradeable and not listing.internal_halt_reason
-            else f"{symbol} is not tradable"
-        )
+        if listing.internal_halt_reason:
+            return f"Robinhood has halted trading in {symbol}"
+        return None if listing.tradeable else f"{symbol} is not tradable"
 
     def find(self, intent: Intent, claimed: Collection[str]) -> Progress | None:
         if known := intent.progress.broker_id:

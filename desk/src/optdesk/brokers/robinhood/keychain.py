@@ -1,67 +1,92 @@
 """The MCP SDK's token store, on the OS keychain."""
 
-import json
 import re
-import time
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import keyring
-from mcp.client.oauth import OAuthApp, ServerSettings, StoreKey, UserAuth
+from keyring.errors import PasswordDeleteError
+from mcp.client.oauth import InMemoryOAuthStore, StoreKey
 
-from optdesk.credentials import SERVICE, conceal, entry_name, has_keychain
+from optdesk.credentials import SERVICE, conceal, entry_name, has_keychain, safe
 from optdesk.errors import DeskError
 from optdesk.home import Home
 
 _TOKEN = re.compile(r'"(?:access_token|refresh_token|client_secret)"\s*:\s*"([^"]+)"')
+_INDEX = re.compile(r"format 1, edition (\w+), parts (\d{1,3})")
+_PART_LENGTH = 1000  # Windows keeps at most 1,280 characters in an entry
 _LOCK_SECONDS = 30
 
 
-def keychain_auth(url: str, home: Home) -> UserAuth:
-    """It refreshes tokens but never opens a browser: only `optdesk auth` does."""
-    if not has_keychain():
-        message = "Robinhood's tokens are kept only in an OS keychain, and none was found."
-        raise DeskError("key", message)
-    settings = {url: ServerSettings(scopes=["internal"])}
-    app = OAuthApp("optdesk", store=KeychainStore(home), server_settings=settings)
-    return app.auth(url, user_id="local")
-
-
 class KeychainStore:
-    """Each desk has entries of its own, because a refresh token works only once."""
+    """Each desk has entries of its own, because a refresh token works only once.
+
+    Tokens are kept in parts, named by an index that is written last, so that a crash leaves either
+    the old ones or the new. A sign-in that is under way is kept only in memory.
+    """
 
     def __init__(self, home: Home) -> None:
-        self._home = home
+        if not has_keychain():
+            message = "Robinhood's tokens are kept only in an OS keychain, and none was found."
+            raise DeskError("key", message)
+        self._home, self._passing = home, InMemoryOAuthStore()
 
     async def get(self, key: StoreKey, /) -> str | None:
-        stored = keyring.get_password(SERVICE, self._name(key))
-        if stored is None:
-            return None
-        try:
-            entry = json.loads(stored)
-            value, expires = str(entry["value"]), entry["expires"]
-        except (ValueError, LookupError, TypeError):
-            return None  # signing in again replaces it
-        _conceal_tokens(value)
-        return value if expires is None or time.time() < expires else None
+        if key.kind != "tokens":
+            return await self._passing.get(key)
+        with self._entry(key) as name:
+            return _read(name)
 
     async def compare_and_set(
         self, key: StoreKey, expected: str | None, value: str | None, ttl: int | None, /
     ) -> bool:
-        busy = "another process is holding the keychain."
-        with self._home.lock("keychain", wait=_LOCK_SECONDS, busy=busy):
-            if await self.get(key) != expected:
+        if key.kind != "tokens":
+            return await self._passing.compare_and_set(key, expected, value, ttl)
+        with self._entry(key) as name:
+            if _read(name) != expected:
                 return False
+            stale = _part_names(name)
             if value is None:
-                keyring.delete_password(SERVICE, self._name(key))
+                stale.insert(0, name)
             else:
-                _conceal_tokens(value)
-                entry = {"format": 1, "value": value, "expires": ttl and time.time() + ttl}
-                keyring.set_password(SERVICE, self._name(key), json.dumps(entry))
+                _write(name, value)
+            for each in stale:
+                with suppress(PasswordDeleteError):
+                    keyring.delete_password(SERVICE, each)
             return True
 
-    def _name(self, key: StoreKey) -> str:
-        return entry_name(f"robinhood/{key}", self._home)
+    @contextmanager
+    def _entry(self, key: StoreKey) -> Iterator[str]:
+        busy = "another process is holding the keychain."
+        with self._home.lock("keychain", wait=_LOCK_SECONDS, busy=busy):
+            try:
+                yield entry_name(f"robinhood/{key}", self._home)
+            except Exception as error:  # each system's backend has errors of its own
+                cause = safe(error, 100) or type(error).__name__
+                raise DeskError("key", f"the OS keychain cannot be used: {cause}") from None
 
 
-def _conceal_tokens(value: str) -> None:
+def _part_names(name: str) -> list[str]:
+    index = _INDEX.fullmatch(keyring.get_password(SERVICE, name) or "")
+    return [f"{name}/{index[1]}/{number}" for number in range(int(index[2]))] if index else []
+
+
+def _read(name: str) -> str | None:
+    """None if any of it is missing or damaged: signing in again replaces it."""
+    parts = [keyring.get_password(SERVICE, each) or "" for each in _part_names(name)]
+    return _concealed("".join(parts)) if parts and all(parts) else None
+
+
+def _write(name: str, value: str) -> None:
+    edition, starts = secrets.token_hex(4), range(0, len(_concealed(value)), _PART_LENGTH)
+    for number, start in enumerate(starts):
+        part = value[start : start + _PART_LENGTH]
+        keyring.set_password(SERVICE, f"{name}/{edition}/{number}", part)
+    keyring.set_password(SERVICE, name, f"format 1, edition {edition}, parts {len(starts)}")
+
+
+def _concealed(value: str) -> str:
     for token in _TOKEN.findall(value):
         conceal(token)
+    return value

@@ -1,14 +1,15 @@
 """The fields of Robinhood's replies that the desk uses. `guide` is not among them."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import AwareDatetime, Field, StrictBool
+from pydantic import AwareDatetime, Field, StrictBool, ValidationError, WrapValidator
 
 from optdesk.brokers.protocol import Amount, Reply, Size, Symbol, Text
 from optdesk.orders import ZERO, BrokerOrder, Progress, State
 
-DISPLAY_ONLY = "display only"  # no guard needs the field, so the server need not list it
+NOT_NEEDED = "not needed"  # by any guard, so the server need not list the field
 # Any other state, known or new, may still fill.
 _FINAL = {
     "filled": State.FILLED,
@@ -18,6 +19,18 @@ _FINAL = {
     "rejected": State.REJECTED,
     "failed": State.REJECTED,
 }
+
+
+def _or_none(value: object, validate: Callable[[object], object]) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+Value = TypeVar("Value")
+IfReadable = Annotated[Value | None, WrapValidator(_or_none)]
+Extra = Annotated[IfReadable[Value], Field(description=NOT_NEEDED)]
 
 
 class Paged(Reply):
@@ -67,7 +80,7 @@ class PositionReply(Reply):
     quantity: Amount
     shares_available_for_sells: Amount
     type: str
-    average_buy_price: Annotated[Amount | None, Field(description=DISPLAY_ONLY)] = None
+    average_buy_price: Extra[Amount] = None
 
 
 class Positions(Paged):
@@ -79,8 +92,8 @@ class QuoteReply(Reply):
     state: Text
     bid_price: Size
     ask_price: Size
-    venue_bid_time: AwareDatetime
-    venue_ask_time: AwareDatetime
+    venue_bid_time: IfReadable[AwareDatetime]  # a holding can be valued without them
+    venue_ask_time: IfReadable[AwareDatetime]
     last_trade_price: Size
     adjusted_previous_close: Size
 
@@ -117,7 +130,7 @@ class OrderReply(Reply):
     agent_initiated: StrictBool
     created_at: AwareDatetime
     last_transaction_at: AwareDatetime | None
-    reject_reason: Annotated[Text | None, Field(description=DISPLAY_ONLY)] = None
+    reject_reason: Extra[Text] = None
 
     def progress(self) -> Progress:
         working = State.PARTIALLY_FILLED if self.cumulative_quantity else State.OPEN
@@ -152,7 +165,7 @@ class Review(Reply):
 
 class Approval(Reply):
     state: Text
-    expires_at: AwareDatetime | None = None
+    expires_at: IfReadable[AwareDatetime] = None
 
 
 class Placed(Reply):

@@ -1,21 +1,23 @@
 """One MCP session, behind a blocking call that only takes allow-listed tools."""
 
-import logging
-from collections.abc import Collection
-from contextlib import ExitStack, suppress
+import math
+from collections.abc import AsyncIterator, Collection
+from contextlib import ExitStack, asynccontextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
 import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client
-from mcp.client.oauth import AuthorizationRequiredError
-from mcp.types import CallToolResult, TextContent
+from mcp.shared.exceptions import SessionNotFoundError
+from mcp.types import CallToolResult, Implementation, TextContent
 
 from optagent.toolkit import Json
+from optdesk import __version__
 from optdesk.brokers.protocol import MAX_PAGES, Parsed, parse
-from optdesk.brokers.robinhood.keychain import keychain_auth
-from optdesk.brokers.robinhood.tools import Tool, mismatches
+from optdesk.brokers.robinhood.failures import as_desk_error
+from optdesk.brokers.robinhood.oauth import stored_auth
+from optdesk.brokers.robinhood.tools import READ_TOOLS, Tool, mismatches
 from optdesk.clocks import Clock
 from optdesk.credentials import safe
 from optdesk.errors import BrokerError, DeskError
@@ -23,36 +25,44 @@ from optdesk.home import Home
 from optdesk.policy import BrokerChoice
 
 _GAP = timedelta(seconds=0.25)  # the server holds four calls a second
-
-# Otherwise the SDK's tracebacks, with the server's words in them, go to stderr unredacted.
-logging.getLogger("mcp").addHandler(logging.NullHandler())
+_GOODBYE_SECONDS = 1
 
 
 class Session:
-    def __init__(self, stack: ExitStack, choice: BrokerChoice, home: Home, clock: Clock) -> None:
+    """It connects at the first call, and again at the first call after a failure."""
+
+    def __init__(self, choice: BrokerChoice, home: Home, clock: Clock) -> None:
         self._choice, self._home, self._clock = choice, home, clock
         self._open: tuple[BlockingPortal, Client] | None = None
         self._resources, self._next_call = ExitStack(), clock.now()
-        stack.callback(self._close)
 
     def limited_to(self, tools: Collection[Tool[Any]]) -> "Caller":
         return Caller(self, tools)
 
-    def _call(self, name: str, arguments: Json) -> CallToolResult:
+    def close(self) -> None:
+        self._open = None
+        with suppress(Exception):  # the work is done, or has failed for a better reason
+            self._resources.close()
+
+    def _call(self, tool: Tool[Any], arguments: Json) -> CallToolResult:
         try:
-            portal, client = self._open or self._connect()
-            self._clock.sleep(max((self._next_call - self._clock.now()).total_seconds(), 0))
-            self._next_call = self._clock.now() + _GAP
-            return portal.call(self._within_deadline, client, name, arguments)
-        except Exception as error:  # the SDK raises many kinds, often in groups
-            self._close()  # the next call starts afresh; this one is never repeated
-            cause = _root(error)
-            if isinstance(cause, DeskError):
-                raise cause from None
-            if isinstance(cause, AuthorizationRequiredError):
-                message = "Robinhood wants a sign-in: run `optdesk auth robinhood`."
-                raise DeskError("key", message) from None
-            raise BrokerError(f"Robinhood's {name} failed: {explain(cause)}") from None
+            if tool in READ_TOOLS:
+                # The server may drop an idle session. Only a reading is ever asked for twice.
+                with suppress(SessionNotFoundError):
+                    return self._call_once(tool.name, arguments)
+                self.close()
+            return self._call_once(tool.name, arguments)
+        except Exception as error:
+            doing = f"Robinhood's {tool.name}" if self._open else "the connection to Robinhood"
+            self.close()
+            raise as_desk_error(error, doing) from None
+
+    def _call_once(self, name: str, arguments: Json) -> CallToolResult:
+        portal, client = self._open or self._connect()
+        wait = min(self._next_call - self._clock.now(), _GAP)  # even if the clock was set back
+        self._clock.sleep(max(wait.total_seconds(), 0))
+        self._next_call = self._clock.now() + _GAP
+        return portal.call(self._within_deadline, client, name, arguments)
 
     async def _within_deadline(self, client: Client, name: str, arguments: Json) -> CallToolResult:
         with anyio.fail_after(self._choice.timeout_seconds):
@@ -61,22 +71,18 @@ class Session:
     def _connect(self) -> tuple[BlockingPortal, Client]:
         client = Client(
             self._choice.url,
-            auth=keychain_auth(self._choice.url, self._home),
+            auth=stored_auth(self._choice.url, self._home),
+            client_info=Implementation(name="optdesk", version=__version__),
             mode="legacy",  # the handshake that the server is known to answer
-            read_timeout_seconds=self._choice.timeout_seconds,
+            keep_open_on_network_error=True,  # so that the call that failed says why
             validate_tool_results=False,  # a field that the desk does not use must not block
         )
         portal = self._resources.enter_context(start_blocking_portal())
-        self._resources.enter_context(portal.wrap_async_context_manager(client))
-        if problems := list(mismatches(portal.call(_schemas, client))):
+        opening = portal.wrap_async_context_manager(_opened(client, self._choice.timeout_seconds))
+        if problems := list(mismatches(self._resources.enter_context(opening))):
             raise BrokerError(f"Robinhood's tools have changed: {safe('; '.join(problems[:3]))}.")
         self._open = portal, client
         return self._open
-
-    def _close(self) -> None:
-        self._open = None
-        with suppress(Exception):
-            self._resources.close()
 
 
 class Caller:
@@ -84,26 +90,28 @@ class Caller:
         self._session, self._allowed = session, allowed
 
     def __call__(self, tool: Tool[Parsed], **arguments: object) -> Parsed:
+        """Only `data` goes further. `guide` is the server's prose, aimed at a model."""
         if tool not in self._allowed:
             raise DeskError("capability", f"{tool.name} is not on this caller's allow-list.")
-        result = self._session._call(tool.name, arguments)
+        result = self._session._call(tool, arguments)
+        content = result.structured_content if isinstance(result.structured_content, dict) else {}
         if result.is_error:
+            # An error's words reach the journal, which models read.
             said = " ".join(each.text for each in result.content if isinstance(each, TextContent))
-            raise BrokerError(f"Robinhood's {tool.name} answered: {safe(said, 200)}")
-        # Only `data` goes further. `guide` is the server's prose, aimed at a model.
-        content = result.structured_content
-        data = content.get("data") if isinstance(content, dict) else None
-        return parse(tool.reply, data, f"Robinhood's reply to {tool.name}")
+            said = said.replace(str(content.get("guide", "")), "").partition('"guide"')[0]
+            raise BrokerError(f"Robinhood's {tool.name} answered: {safe(said, 200).rstrip('.')}.")
+        return parse(tool.reply, content.get("data"), f"Robinhood's reply to {tool.name}")
 
 
-def explain(error: BaseException) -> str:
-    if isinstance(cause := _root(error), TimeoutError):
-        return "it did not answer in time."
-    return safe(f"{type(cause).__name__}: {cause}", 200)
-
-
-def _root(error: BaseException) -> BaseException:
-    return _root(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+@asynccontextmanager
+async def _opened(client: Client, seconds: float) -> AsyncIterator[dict[str, tuple[Json, Json]]]:
+    """Gives each tool's schemas. Opening and closing have deadlines; staying open has none."""
+    with anyio.fail_after(seconds) as scope:
+        async with client:
+            listed = await _schemas(client)
+            scope.deadline = math.inf
+            yield listed
+            scope.deadline = anyio.current_time() + _GOODBYE_SECONDS
 
 
 async def _schemas(client: Client) -> dict[str, tuple[Json, Json]]:

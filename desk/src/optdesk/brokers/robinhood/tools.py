@@ -70,7 +70,7 @@ def mismatches(listed: Mapping[str, tuple[Json, Json]]) -> Iterator[str]:
 def _missing(model: type[BaseModel], schema: Json) -> Iterator[str]:
     offered, ours = _properties(schema), model.model_json_schema()["properties"]
     for name, field in model.model_fields.items():
-        if field.description == replies.DISPLAY_ONLY:
+        if field.description == replies.NOT_NEEDED:
             continue
         if not _types(ours[name]) & _types(offered.get(name, {})):
             yield name
