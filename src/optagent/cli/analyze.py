@@ -156,4 +156,4 @@ def _print(run: "Run", as_json: bool, verbose: bool, html: Path | None) -> None:
     if html:
         from optagent.report.html import memo_page
 
-        write_html(html, memo_page(run.outcome))
+        write_html(html, memo_page(run.outcome, run.row["run_id"]))

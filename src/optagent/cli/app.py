@@ -5,7 +5,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -25,12 +24,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name in COMMANDS.split():
-    if find_spec(f"optagent.cli.{name}"):
-        command = import_module(f"optagent.cli.{name}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    command = import_module(f"optagent.cli.{name}").command
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(name)(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -51,6 +49,8 @@ def _options(
 
 
 def main() -> None:
+    # The arrays are small: a pool of threads would cost more to start than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     codecs.register_error("lookalike", _lookalike)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -67,12 +67,13 @@ def enforce(case: Case, checks: Sequence[Check]) -> Verdict:
     _, _, why, fault = CHECKS[failed]
     if case.proposal == case.analysis.blocker and case.proposal.skip_reason is why:
         return case.proposal  # it is already that SKIP, and says what to do
-    if failed == "positive_path_gating" and case.veto:
-        why, fault = SkipReason.RISK_OFFICER_VETO, "was vetoed by the risk officer"
     by_rules = case.proposal.decided_by == "rules"
     advice = "Its ledger row has the detail." if by_rules else "Without --enable-llm, rules decide."
     author = "The" if by_rules else "The model's"
     reason = f"{author} proposal {fault}, so it failed the {failed} check. {advice}"
+    if failed == "positive_path_gating" and case.veto:
+        why = SkipReason.RISK_OFFICER_VETO
+        reason = f"The risk officer vetoed the model's proposal: see Review, below. {advice}"
     return Verdict.skip(why, reason).model_copy(update={"decided_by": case.proposal.decided_by})
 
 
