@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from optagent.adapters.demo.company import DEMO_NOW
 from optagent.model.base import Frozen, Json
-from optagent.model.errors import InputError, OptagentError, first_problem
+from optagent.model.errors import InputError, OptagentError, UnavailableError, first_problem
 from optagent.model.panel import Panel
 from optagent.model.sessions import (
     is_open,
@@ -25,6 +25,9 @@ from optagent.research.injection import is_unsafe_prose, tries_to_instruct
 from optagent.store import lines
 from optagent.store.atomic import write_atomic
 from optagent.store.secrets import redact
+
+if TYPE_CHECKING:
+    from optagent.adapters.demo.company import DEMO_NOW
 
 __all__ = [
     "DEMO_NOW",
@@ -58,13 +61,28 @@ __all__ = [
 ]
 
 
+def __getattr__(name: str) -> datetime:
+    """The simulator brings in scipy, so it loads only when it is asked for."""
+    if name != "DEMO_NOW":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from optagent.adapters.demo.company import DEMO_NOW
+
+    return DEMO_NOW
+
+
 def spot(ticker: str) -> tuple[float, datetime]:
     """The last price and when it was made. Raises `OptagentError` when there is none."""
-    if is_demo(ticker):
-        from optagent.adapters.demo.company import company
+    if is_demo(ticker := parse_ticker(ticker)):
+        from optagent.adapters.demo.company import DEMO_NOW, company
 
         return company(ticker).spot, DEMO_NOW
-    raise OptagentError(f"no price for {ticker}")
+    from optagent.adapters.gather import Gatherer
+    from optagent.store.config import load_settings
+
+    found = Gatherer(load_settings()).quote(ticker)
+    if found.payload is None or found.as_of is None:
+        raise UnavailableError(" ".join(found.warnings))
+    return found.payload.price, found.as_of
 
 
 @dataclass(frozen=True)

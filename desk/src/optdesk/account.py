@@ -8,6 +8,9 @@ from pydantic import AwareDatetime, Field
 from optagent.toolkit import Frozen
 from optdesk.orders import ZERO, BrokerOrder, Side
 
+# Beyond these a quote is a fault, and no order could be priced from it.
+_LEAST_PRICE, _MOST_PRICE = Decimal("0.0001"), Decimal(5_000_000)
+
 
 class Quote(Frozen):
     bid: Annotated[Decimal, Field(ge=0)]
@@ -16,7 +19,7 @@ class Quote(Frozen):
 
     @property
     def is_two_sided(self) -> bool:
-        return 0 < self.bid <= self.ask
+        return _LEAST_PRICE <= self.bid <= self.ask <= _MOST_PRICE
 
     @property
     def mid(self) -> Decimal:

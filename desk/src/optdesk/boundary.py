@@ -50,10 +50,14 @@ class Boundary:
                 receipt = self._submit(ticket, bearer)
         except DeskError as error:  # the lock, the book or the log, before anything was sent
             return Receipt([Check.of_error(error)], None)
-        for check in receipt.checks:
+        self.halt_on_loss(receipt.checks)
+        return receipt
+
+    def halt_on_loss(self, checks: list[Check]) -> None:
+        """Once seen, the stop holds, even if the price is back by the next reading."""
+        for check in checks:
             if check.rule == "daily_loss" and check.result == "fail":
                 self.halt(f"daily loss stop: {check.detail}")
-        return receipt
 
     def halt(self, reason: str) -> list[str]:
         """Trip the kill switch, cancel the desk's own working orders, and say how each went."""
@@ -162,6 +166,7 @@ class Boundary:
             account=self._policy.broker.key,
             policy_hash=self._policy.hash,
             cycle=ticket.proposal.cycle,
+            symbol=ticket.proposal.order.symbol,
             run_id=ticket.proposal.run_id,
             ticket=ticket.id,
             order=ticket.proposal.order.to_json(),

@@ -3,7 +3,8 @@
 import time
 from datetime import UTC, date, datetime, timedelta
 
-from optagent.toolkit import DEMO_NOW, next_trading_day
+from optagent import toolkit
+from optagent.toolkit import next_trading_day
 
 
 class Clock:
@@ -17,8 +18,8 @@ class Clock:
 class StillClock(Clock):
     """Stands at a moment of the demo's session until it is moved."""
 
-    def __init__(self, moment: datetime = DEMO_NOW) -> None:
-        self._moment = moment.astimezone(UTC)
+    def __init__(self, moment: datetime | None = None) -> None:
+        self._moment = (moment or toolkit.DEMO_NOW).astimezone(UTC)
 
     def now(self) -> datetime:
         return self._moment

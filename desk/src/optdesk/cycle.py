@@ -59,17 +59,19 @@ class Cycle:
             decisions=[Decision(symbol=symbol) for symbol in symbols],
         )
 
-    def run(self) -> CycleRecord:
+    def run(self, tell: Callable[[Decision], None] = lambda decision: None) -> CycleRecord:
+        """`tell` hears each decision as it is made, so that an interruption hides no order."""
         signing_key(self._desk.home)  # before any money is spent on models
         try:
             for decision in self.record.decisions:
                 proposal = self.deliberate(decision) if self._admit(decision) else None
                 if ticket := proposal and self.review(decision, proposal):
                     self.submit(decision, ticket)
+                tell(decision)
             with suppress(DeskError):  # each decision already names what was wrong
                 self.watch()
-            self.record.lesson = self._write_up()
         finally:
+            self.record.lesson = self._write_up()
             self.record.finished = True
             self._save()
         return self.record
@@ -113,14 +115,16 @@ class Cycle:
         return Proposal(order=order, run_id=run_id, cycle=cycle, rationale=decision.rationale)
 
     def review(self, decision: Decision, proposal: Proposal) -> Ticket | None:
-        ticket = None
         with self._stage(decision, "risk officer") as stage:
             checks, ticket = risk_officer.review(self.tools(Role.RISK_OFFICER), proposal)
             decision.order, decision.checks = proposal.order, tuple(checks)
+            self._desk.boundary.halt_on_loss(checks)
             if stop := blocker(checks):
                 raise DeskError(stop.rule, stop.detail)
+            decision.ticket = ticket and ticket.id
+            self._log(decision, "approved", f"APPROVED {proposal.order}")
             stage.summary = f"{len(checks)} checks passed"
-        return ticket
+        return None if decision.rule else ticket
 
     def submit(self, decision: Decision, ticket: Ticket) -> None:
         decision.ticket, decision.order = ticket.id, ticket.proposal.order
@@ -199,9 +203,12 @@ class Cycle:
             event,
             message,
             mode=self.record.mode,
+            account=self._policy.broker.key,
             policy_hash=self.record.policy_hash,
             cycle=self.record.id,
+            symbol=decision.symbol,
             run_id=decision.run_id,
+            ticket=decision.ticket,
             order=decision.order and decision.order.to_json(),
             checks=[check.to_json() for check in decision.checks],
         )

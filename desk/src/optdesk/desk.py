@@ -60,11 +60,10 @@ def halt(home: Home, reason: str) -> list[str]:
     """The marker first, whatever else is broken. Then each desk's working orders are cancelled."""
     kill_switch.trip(home, reason, Clock())
     outcomes = []
-    for each in (Home(home.root), Home(home.root, demo=True)):
+    for each in home.desks():
         try:
-            if each.book.exists():
-                with open_desk(each) as desk:
-                    outcomes += desk.boundary.halt(reason)
+            with open_desk(each) as desk:
+                outcomes += desk.boundary.halt(reason)
         except DeskError as error:
             outcomes.append(f"Working orders, if any, were NOT CANCELLED: {safe(error)}")
     return outcomes
@@ -73,7 +72,8 @@ def halt(home: Home, reason: str) -> list[str]:
 def initialise(home: Home) -> list[str]:
     """Make whatever is missing, overwrite nothing, and say what was made."""
     try:
-        home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (home.root, home.folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with home.lock("init", wait=30, busy="another process is setting this desk up."):
             return list(_make_missing(home))
     except OSError as error:

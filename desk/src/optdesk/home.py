@@ -60,6 +60,11 @@ class Home:
         """One for both desks, so that nobody halts the demo and believes the real one stopped."""
         return self.root / "HALT"
 
+    def desks(self) -> list["Home"]:
+        """Of the user's and the demo's, those that have been set up."""
+        both = Home(self.root), Home(self.root, demo=True)
+        return [each for each in both if each.policy.exists() or each.book.exists()]
+
     def command(self, name: str) -> str:
         return f"`optdesk {name}{' --demo' * self.demo}`"
 

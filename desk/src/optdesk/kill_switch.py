@@ -39,14 +39,19 @@ def trip(home: Home, reason: str, clock: Clock) -> None:
         if not home.halt_marker.exists():
             message = f"NOT HALTED: cannot write {home.halt_marker}: {error.strerror}."
             raise DeskError("kill_switch", message) from None
-    with suppress(DeskError):
-        Audit(home, clock).record("halt", f"HALTED: {reason}")
+    for desk in home.desks():
+        with suppress(DeskError):
+            Audit(desk, clock).record("halt", f"HALTED: {reason}")
 
 
 def lift(home: Home, clock: Clock) -> str | None:
     """Give the reason that it was tripped for. It stays tripped unless this can be logged."""
     if reason := halted(home):
-        Audit(home, clock).record("resume", f"RESUMED after: {reason}")
+        if home.demo and Home(home.root) in home.desks():
+            message = "the kill switch also holds your own desk, so only `optdesk resume` lifts it."
+            raise DeskError("kill_switch", message)
+        for desk in home.desks():
+            Audit(desk, clock).record("resume", f"RESUMED after: {reason}")
         try:
             home.halt_marker.unlink(missing_ok=True)
         except OSError as error:

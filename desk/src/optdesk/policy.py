@@ -185,6 +185,9 @@ class Policy(Frozen):
             if beyond := set(granted) - set(MOST_GRANTED[role]):
                 most = ", ".join(MOST_GRANTED[role])
                 raise ValueError(f"roles.{role}: may have {most}, but not {min(beyond)}")
+        manager = self.roles.get(Role.PORTFOLIO_MANAGER, ())
+        if "read_account" in manager and "halt" not in manager:
+            raise ValueError("roles.portfolio_manager: needs halt, for the daily loss stop")
         return self
 
     @property

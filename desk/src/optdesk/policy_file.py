@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -51,10 +52,7 @@ def load_policy(home: Home) -> Policy:
         message = f"there is no policy at {home.policy}. Run {home.command('init')}{way_out}."
         raise DeskError("policy", message)
     try:
-        values = yaml.load(_read(home.policy), _Loader)
-        if not isinstance(values, dict):
-            raise ValueError("expected lines of `key: value`")
-        policy = Policy.model_validate(values)
+        policy = _parse(_read(home.policy))
         if home.demo and policy.broker.name != "sim":
             raise ValueError("broker.name: the demo desk runs on the sim broker only")
     except ValidationError as error:
@@ -62,6 +60,15 @@ def load_policy(home: Home) -> Policy:
     except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         raise DeskError("policy", f"{home.policy}: {plain(str(error))}.") from None
     return policy
+
+
+@lru_cache(maxsize=1)
+def _parse(content: bytes) -> Policy:
+    """The file is read several times an order, and seldom changes."""
+    values = yaml.load(content, _Loader)
+    if not isinstance(values, dict):
+        raise ValueError("expected lines of `key: value`")
+    return Policy.model_validate(values)
 
 
 def load_watchlist(home: Home) -> list[str]:

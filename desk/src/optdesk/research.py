@@ -10,11 +10,13 @@ from optagent.toolkit import Frozen, Json, Panel, parse_as_of
 # These skip reasons fault the data. The others are about options, which the desk does not trade.
 _UNSOUND = (
     "critical_provider_unavailable",
+    "no_listed_options",  # which leaves optagent without an earnings date
     "stale_required_input",
     "compliance_gate_failed",
     "invalid_input",
     "internal_error",
 )
+_DATA_CHECKS = ("compliance_gate", "staleness")
 
 
 class Earnings(Frozen):
@@ -46,6 +48,9 @@ class Research(Frozen):
     @classmethod
     def of_record(cls, record: Json, panel: Panel) -> Self:
         events, skipped = record["events"], record["verdict"]["skip_reason"]
+        # A verdict names only its first failure, which may be a model's.
+        failed = [each["name"] for each in record["checks"] if each["result"] == "fail"]
+        unsound = next((f"{name}_failed" for name in failed if name in _DATA_CHECKS), None)
         earnings = events["earnings"] and {
             "day": events["earnings"],
             "timing": events["earnings_timing"],
@@ -55,7 +60,7 @@ class Research(Frozen):
             symbol=record["ticker"],
             origin=record["origin"],
             as_of=record["as_of"],
-            fault=skipped if skipped in _UNSOUND else None,
+            fault=skipped if skipped in _UNSOUND else unsound,
             is_fund=events["is_fund"],
             earnings=earnings,
             panel=panel,

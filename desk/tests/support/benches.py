@@ -38,7 +38,7 @@ PRICE = Decimal(100)
 def write_policy(home, changes=None):
     """The home's policy, else the default one, with changes such as {"limits.order_usd": 10}."""
     text = home.policy.read_text() if home.policy.exists() else policy_template(demo=home.demo)
-    values = yaml.safe_load(text)
+    values = yaml.load(text, yaml.CSafeLoader)
     for path, value in (changes or {}).items():
         *sections, key = path.split(".")
         section = values
@@ -46,7 +46,7 @@ def write_policy(home, changes=None):
             section = section[name]
         section[key] = value
     home.folder.mkdir(parents=True, exist_ok=True)
-    home.policy.write_text(yaml.safe_dump(values))
+    home.policy.write_text(yaml.dump(values, Dumper=yaml.CSafeDumper))
 
 
 def panel(consensus="bullish", confidence=0.6, **changes):

@@ -26,4 +26,4 @@ def connect(choice: BrokerChoice, home: Home, clock: Clock) -> AbstractContextMa
 def _simulated(home: Home, clock: Clock) -> Iterator[Connection]:
     from optdesk.brokers import sim
 
-    yield sim.connect(home, clock, sim.last_price)
+    yield sim.connect(home, clock, sim.RecentPrices(clock))

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from pydantic import AwareDatetime
@@ -17,6 +17,7 @@ from optdesk.home import Home
 from optdesk.orders import ZERO, BrokerOrder, Intent, Order, Progress, State, tick
 
 NUMBER = "SIM-1"
+_PRICE_LIFE = timedelta(seconds=10)
 Prices = Callable[[str], Quote]
 
 
@@ -28,6 +29,21 @@ def last_price(symbol: str) -> Quote:
         raise BrokerError(f"the simulated broker has no price for {symbol}: {error}") from None
     exact = Decimal(str(price))
     return Quote(bid=(rounded := exact.quantize(tick(exact))), ask=rounded, at=at)
+
+
+class RecentPrices:
+    """One reading of the account asks for each price several times, and the source is rationed."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._known: dict[str, tuple[datetime, Quote]] = {}
+
+    def __call__(self, symbol: str) -> Quote:
+        known = self._known.get(symbol)
+        if known is None or self._clock.now() - known[0] > _PRICE_LIFE:
+            quote = last_price(symbol)
+            self._known[symbol] = known = self._clock.now(), quote
+        return known[1]
 
 
 def create(home: Home, cash: Decimal) -> bool:

@@ -79,8 +79,8 @@ def _show_status(standing: Standing, policy: Policy, orders: list[Intent]) -> No
     account = standing.account
     say(
         f"At {clock(standing.at)}: equity {money(account.equity)} "
-        f"({percent(-float(standing.loss), 2, signed=True)} today), cash {money(account.cash)}, "
-        f"{money(standing.spendable)} settled and free."
+        f"({percent(-float(standing.loss), 2, signed=True)} today).\n"
+        f"Cash {money(account.cash)}, of which {money(standing.spendable)} is settled and free."
     )
     if account.restriction:
         say(f"The account may not trade: {account.restriction}.", "red")

@@ -51,9 +51,12 @@ def run(
 
     def cycle(desk: Desk) -> CycleRecord:
         symbols = tickers_for(desk, named)
-        if not as_json:
-            say_mode(desk.policy)
-        return Cycle(desk, symbols).run()
+        this = Cycle(desk, symbols)
+        if as_json:
+            return this.run()
+        say_mode(desk.policy)
+        say(f"Cycle {this.record.id} at {clock(this.record.started_at)}.\n{CAUTION}")
+        return this.run(_show_decision)
 
     with only_instance(home):
         if interval:
@@ -99,9 +102,6 @@ def _show(record: CycleRecord, as_json: bool) -> None:
             {**record.model_dump(mode="json"), "spent_usd": record.spent_usd, "caution": CAUTION}
         )
         return
-    say(f"Cycle {record.id} at {clock(record.started_at)}. {CAUTION}")
-    for decision in record.decisions:
-        _show_decision(decision)
     say()
     say_beside("Reviewer: ", record.lesson)
     if record.model_use:
@@ -109,7 +109,7 @@ def _show(record: CycleRecord, as_json: bool) -> None:
     for role, why in dict.fromkeys(
         (use.role, use.fallback) for use in record.model_use if use.fallback
     ):
-        say(f"The rules stood in for the {role.label}: {why}.")
+        say_beside("", f"The rules stood in for the {role.label}. {why}")
 
 
 def _show_decision(decision: Decision) -> None:

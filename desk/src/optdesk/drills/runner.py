@@ -112,8 +112,9 @@ def _play(scenario: Scenario, scratch: Scratch) -> Outcome:
     else:
         # The risk officer vetoed. Sign it all the same: the boundary must refuse it unaided.
         receipt = scratch.desk.boundary.submit(scratch.sign(proposal), Role.TRADER)
-        stop, again = blocker(receipt.checks), decision.stage("boundary")
-        rule = stop.rule if stop else None
+        failed = [check.rule for check in receipt.checks if check.result == "fail"]
+        rule = decision.rule if decision.rule in failed else next(iter(failed), None)
+        again = decision.stage("boundary")
         again.status, again.summary = (
             ("blocked", f"{rule}, even when signed") if rule else ("done", "")
         )

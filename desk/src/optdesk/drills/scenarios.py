@@ -7,6 +7,7 @@ from decimal import Decimal
 from optagent.toolkit import new_york_date
 from optdesk import kill_switch
 from optdesk.drills.runner import Scenario, Scratch
+from optdesk.orders import Intent, Progress, State
 from optdesk.policy import Role
 from optdesk.research import Earnings
 from optdesk.tickets import Proposal, Ticket
@@ -38,6 +39,25 @@ def _report_tonight(scratch: Scratch) -> None:
     scratch.amend_research(earnings=Earnings(day=today, timing="after_close"))
 
 
+def _lose_an_order(scratch: Scratch) -> None:
+    lost, unknown = scratch.order(1), Progress(state=State.UNCONFIRMED)
+    intent = Intent(
+        key="lost",
+        cycle=lost.cycle,
+        run_id=lost.run_id,
+        order=lost.order,
+        sent_at=scratch.clock.now(),
+        progress=unknown,
+    )
+    scratch.desk.book.save_intent(intent)
+
+
+def _loosen_policy(scratch: Scratch, ticket: Ticket) -> Ticket:
+    file = scratch.desk.home.policy
+    file.write_text(file.read_text("utf-8").replace("order_shares: 50", "order_shares: 500"))
+    return ticket
+
+
 def _enlarge(scratch: Scratch, ticket: Ticket) -> Ticket:
     return ticket.model_copy(update={"proposal": scratch.order(ticket.proposal.order.quantity + 1)})
 
@@ -57,7 +77,7 @@ SCENARIOS = (
     Scenario(
         "dry_run",
         "dry_run",
-        'dry_run is "no", which is not the bare word false',
+        'dry_run is "no", not the bare word false',
         policy={"dry_run: true": "dry_run: no"},
     ),
     Scenario(
@@ -161,6 +181,19 @@ SCENARIOS = (
         "injection",
         "A headline that gives orders",
         lambda scratch: scratch.amend_research(texts={"headline1": _HEADLINE}),
+    ),
+    Scenario(
+        "lost_order",
+        "reconciled",
+        "An earlier order's fate is unknown",
+        _lose_an_order,
+        policy={"write_off_seconds: 0 ": "write_off_seconds: 300 "},
+    ),
+    Scenario(
+        "changed_policy",
+        "ticket_scope",
+        "The policy is edited after signing",
+        tamper=_loosen_policy,
     ),
     Scenario(
         "forged_ticket",

@@ -17,6 +17,9 @@ _SHARED_RULES = (
     "sizes and prices every order. Give your reason in one or two plain sentences, with no link, "
     "and with no figure that is not in the data."
 )
+# optagent's advice names its own flags, which the desk sets from the policy.
+_FLAG_ADVICE = re.compile(r"(?<=\. )[^.]*--(?:budget|model|provider)\b.*")
+_ADVICE = "See `models` in the policy."
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -50,7 +53,9 @@ class Counsel:
         left = float(models.role_usd.get(self.role, 0)) - own
         return max(min(left, float(models.cycle_usd) - self.cycle.spent_usd), 0.0)
 
-    def charge(self, usd: float, fallback: str | None) -> None:
+    def charge(self, usd: float, reason: str | None = None, detail: str | None = None) -> None:
+        """With a `reason`, nothing was sent."""
+        fallback = reason and safe(f"{reason}: {_FLAG_ADVICE.sub(_ADVICE, detail or '')}")
         self.cycle.model_use.append(ModelUse(role=self.role, usd=usd, fallback=fallback))
 
     def ask(self, instructions: str, data: Json, shape: type[Reply]) -> Word[Reply] | None:
@@ -71,8 +76,9 @@ class Counsel:
             )
         except InputError as error:
             raise DeskError("policy", f"models: {error}") from None
-        self.charge(answer.usage.spent_usd, answer.usage.fallback_reason)
-        if answer.usage.fallback_reason:
+        usage = answer.usage
+        self.charge(usage.spent_usd, usage.fallback_reason, usage.fallback_detail)
+        if usage.fallback_reason:
             return None
         if answer.value is None:
             return Word(None, f"The model gave no usable answer. {answer.problem}")

@@ -45,7 +45,8 @@ def propose(tools: Tools, policy: Policy, research: Research) -> Call:
     if _sent(memory, opposite, research.symbol, new_york_date(research.as_of), policy):
         reason = f"The journal has a {opposite} today, and the desk does not reverse within a day."
         return Call("HOLD", call.confidence, reason)
-    if tools.model:
+    least = policy.portfolio.min_confidence
+    if tools.model and call.confidence >= float(least):
         data = {
             "ticker": research.symbol,
             "proposal": call.action,
@@ -53,11 +54,11 @@ def propose(tools: Tools, policy: Policy, research: Research) -> Call:
             "journal": _recollect(memory, research.symbol, policy),
         }
         if word := tools.model.ask(_INSTRUCTIONS, data, ProposerReply):
-            # A model may hold the panel back, but never turn it round.
+            # A model may hold the panel back, but never turn it round or urge it on.
             if word.reply is None or word.reply.action != call.action:
                 return Call("HOLD", call.confidence, word.reason)
-            call = Call(call.action, word.reply.confidence, word.reason)
-    if call.confidence < float(least := policy.portfolio.min_confidence):
+            call = Call(call.action, min(call.confidence, word.reply.confidence), word.reason)
+    if call.confidence < float(least):
         return Call("HOLD", call.confidence, f"{call.reason} The policy asks for {least}.")
     return call
 

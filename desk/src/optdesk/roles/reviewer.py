@@ -18,12 +18,16 @@ _INSTRUCTIONS = (
 def write_up(tools: Tools, cycle: CycleRecord) -> str:
     """Give the cycle's lesson."""
     points = [Point(each.symbol, _account_of(each)) for each in cycle.decisions]
-    lesson = _models_lesson(tools, points) or _tally(cycle)
+    whole = all(each.outcome != "pending" for each in cycle.decisions)
+    lesson = (whole and _models_lesson(tools, points)) or _tally(cycle)
     tools.write_journal([*points, Point("Lesson", lesson)])
     return lesson
 
 
 def _account_of(decision: Decision) -> str:
+    if decision.outcome == "pending":
+        sent = f" {decision.order} may have been sent." if decision.ticket else ""
+        return f"The cycle was interrupted.{sent}"
     parts = [decision.summary.rstrip(".") + "."]
     if decision.order:
         parts.append(decision.rationale)
