@@ -73,10 +73,17 @@ class ChainJob(Job):
         data_time = chain.as_of or chain.fetched_at
         return Entry(self.kind, data_time, chain.fetched_at, tuple(envelopes), detail)
 
-    def keeps(self, stored: Entry, fetched: Entry) -> bool:
-        """Overnight, Yahoo zeroes the quotes and open interest of the session that has closed."""
-        same_session = new_york_date(stored.data_time) == new_york_date(fetched.data_time)
-        return same_session and _worth(stored) > _worth(fetched)
+    def keeps(self, stored: Entry, fetched: Entry, table: TtlTable, now: datetime) -> bool:
+        """Overnight, Yahoo zeroes the quotes and open interest of the session that has closed.
+
+        A fetch can also be cut short, and leave out expiries that the stored chain has.
+        """
+        if new_york_date(stored.data_time) != new_york_date(fetched.data_time):
+            return False
+        cut_short = len(self._missing(fetched)) > len(self._missing(stored))
+        return _worth(stored) > _worth(fetched) or (
+            cut_short and self.stands_in(stored, table, now)
+        )
 
     def stands_in(self, stored: Entry, table: TtlTable, now: datetime) -> bool:
         quote = stored.envelopes[1]

@@ -48,7 +48,7 @@ class Job(ABC):
         fetched_at = envelope.fetched_at
         return Entry(self.kind, data_time or fetched_at, fetched_at, (envelope,))
 
-    def keeps(self, stored: Entry, fetched: Entry) -> bool:
+    def keeps(self, stored: Entry, fetched: Entry, table: TtlTable, now: datetime) -> bool:
         """Whether the stored copy is better than what was just fetched."""
         return False
 

@@ -16,6 +16,7 @@ from optagent.adapters.link import Call, SourceError
 from optagent.model.base import SHARES_PER_CONTRACT, Json
 from optagent.model.chain import Chain
 from optagent.model.envelope import Failure
+from optagent.model.extras import how_to_get
 from optagent.model.payloads import Quote
 from optagent.model.sessions import NEW_YORK, new_york_date, quote_time
 from optagent.model.symbols import standard_root
@@ -69,7 +70,7 @@ def _read_chain(ticker: str, call: Call, reach: Reach) -> Quoted:
 
 def _connect(call: Call) -> Any:
     if not find_spec("moomoo"):
-        why = "--source moomoo needs its SDK: pip install 'optagent[moomoo]'"
+        why = f"--source moomoo needs Moomoo's SDK. {how_to_get('moomoo')}"
         raise SourceError(Failure.NOT_CONFIGURED, why)
     address = os.environ.get(ADDRESS_VARIABLE, "").strip() or DEFAULT_ADDRESS
     host, _, port = address.rpartition(":")

@@ -85,7 +85,7 @@ class Registry:
             if error.failure is Failure.NOT_FOUND and not self._table.follows_market(job.kind):
                 self._store(job, job.entry(failed, self._table), use)
             return [failed]
-        if not (stored and job.keeps(stored, answer)):
+        if not (stored and job.keeps(stored, answer, self._table, now)):
             self._store(job, answer, use)
         elif stored.is_fresh(self._table, now):
             return self._from_cache(job, stored)

@@ -7,7 +7,7 @@ from optagent.model.envelope import Failure
 from optagent.model.sessions import new_york_date
 from optagent.model.snapshot import Origin, Snapshot
 from optagent.model.text import plain
-from optagent.model.wording import clock, counted, percent
+from optagent.model.wording import clock, counted, percent, span
 from optagent.report.page import LABEL_WIDTH, WIDTH, Page
 
 _ROOM = WIDTH - LABEL_WIDTH
@@ -42,6 +42,7 @@ def add_context(page: Page, snapshot: Snapshot, *, verbose: bool) -> None:
     if news := snapshot.payload(News):
         (_all_headlines if verbose else _latest_headline)(page, news)
     page.labelled("Opinion", _opinion(snapshot))
+    page.labelled("Stale", _stale(snapshot), style="yellow")
     page.labelled("Skipped", _skipped(snapshot), style="dim")
 
 
@@ -110,6 +111,17 @@ def _opinion(snapshot: Snapshot) -> str:
     if sentiment := snapshot.payload(Sentiment):
         parts.append(f"sentiment {sentiment.score:+.2f} ({counted(sentiment.articles, 'article')})")
     return "; ".join(parts)
+
+
+def _stale(snapshot: Snapshot) -> str:
+    """Stored copies that stood in past their time, offline or when a source failed."""
+    table = snapshot.settings.ttl_table
+    return ", ".join(
+        f"{found.kind.replace('_', ' ')} ({span(snapshot.as_of - found.fetched_at)} old)"
+        for found in filter(None, map(snapshot.envelope, _OPTIONAL))
+        if found.cache_age_seconds is not None
+        and not table.is_fresh(found.kind, found.fetched_at, snapshot.as_of)
+    )
 
 
 def _skipped(snapshot: Snapshot) -> str:

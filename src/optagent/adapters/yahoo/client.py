@@ -8,7 +8,7 @@ import logging
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from threading import Lock
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -45,6 +45,15 @@ def listing(symbol: str) -> Any:
     return ticker
 
 
+def summary(call: Call, symbol: str, module: str) -> Json:
+    """One module of a quote summary, in one request where `Ticker.info` takes three."""
+    url = f"https://query2.finance.yahoo.com/v10/finance/quoteSummary/{symbol}"
+    query = {"modules": module, "formatted": "false"}
+    _, body = ask(call, partial(listing(symbol)._data.get_raw_json, url, query))
+    found: Json = body["quoteSummary"]["result"][0].get(module, {})
+    return found
+
+
 def ask(call: Call, question: Callable[[], T]) -> tuple[T, Json]:
     """What yfinance makes of Yahoo's answer, and that answer as it came."""
     trail = _Trail(call)
@@ -73,7 +82,7 @@ def _session() -> Any:
             if trail is None:
                 return send()
             try:
-                return _metered(trail, send, urlsplit(url).path)
+                return _metered(trail, send, url)
             except SourceError as error:
                 trail.fault = error
                 raise
@@ -83,10 +92,10 @@ def _session() -> Any:
     return Metered(impersonate="chrome")
 
 
-def _metered(trail: _Trail, send: Callable[..., Any], path: str) -> Any:
+def _metered(trail: _Trail, send: Callable[..., Any], url: str) -> Any:
     from curl_cffi.requests import exceptions
 
-    link, for_data = trail.call.link, "finance/" in path or "timeseries" in path
+    link = trail.call.link
     try:
         response = send(timeout=trail.call.admit())
     except exceptions.Timeout:
@@ -94,14 +103,20 @@ def _metered(trail: _Trail, send: Callable[..., Any], path: str) -> Any:
     except exceptions.IncompleteRead:
         raise link.malformed() from None
     except exceptions.RequestException:
-        if for_data:
+        if _is_for_data(url):
             raise link.unreachable() from None
         raise  # ad blockers stop the cookie's host, and yfinance has another way round
-    if for_data:
+    # By where it ended: in Europe a request is sent on to a consent form, and that to the data.
+    if _is_for_data(response.url):
         _take_note(trail, response)
-    elif path.endswith("getcrumb") and response.status_code == 429:
+    elif url.endswith("getcrumb") and response.status_code == 429:
         raise link.rate_limited("HTTP 429")
     return response
+
+
+def _is_for_data(url: str) -> bool:
+    """As opposed to a cookie, consent or crumb."""
+    return "/finance/" in urlsplit(url).path
 
 
 def _take_note(trail: _Trail, response: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from optagent.adapters.link import Call, SourceError
-from optagent.adapters.yahoo.client import ask, listing
+from optagent.adapters.yahoo.client import ask, listing, summary
 from optagent.model.bars import Bars
 from optagent.model.base import Floats
 from optagent.model.context import Sector
@@ -39,7 +39,7 @@ def read_bars(ticker: str, years: int, call: Call) -> Envelope[Bars]:
 
 
 def read_sector(ticker: str, call: Call) -> Envelope[Sector]:
-    name = ask(call, listing(ticker).get_info)[0].get("sector")
+    name = summary(call, ticker, "assetProfile").get("sector")
     if name not in _SECTOR_ETFS:
         raise SourceError(Failure.NOT_FOUND, f"{call.link.name} gives no sector for {ticker}")
     bars = _finished_bars(_SECTOR_ETFS[name], "6mo", call)

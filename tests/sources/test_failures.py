@@ -1,0 +1,137 @@
+"""Each source failing in each way, through its real client."""
+
+import json
+
+import curl_cffi.requests
+import pytest
+
+from tests.support.runs import cli
+from tests.support.source_replies import Reply
+from tests.support.sources import (
+    KEYS,
+    REFUSED,
+    SILENT,
+    TRICKLE,
+    TRUNCATED,
+    analyzed,
+    envelope,
+    on_disk,
+    unwrapped,
+)
+
+KIND = {"sec": "filings", "fred": "macro", "finnhub": "news", "alphavantage": "sentiment"}
+NAME = {"sec": "SEC EDGAR", "fred": "FRED", "finnhub": "Finnhub", "alphavantage": "Alpha Vantage"}
+# Error pages really do repeat the request, key and all.
+ECHO = f"<html><body>No: {' '.join(KEYS.values())}<br></body></html>"
+FAULTS = {
+    "refused": (REFUSED, "unreachable"),
+    "silent": (SILENT, "timeout"),
+    "trickle": (TRICKLE, "timeout"),
+    "401": (Reply(ECHO, 401), "refused"),
+    "429": (Reply(ECHO, 429), "rate_limited"),
+    "503": (Reply(ECHO, 503), "unreachable"),
+    "html": (Reply(ECHO), "malformed"),
+    "truncated": (TRUNCATED, "malformed"),
+    "another shape": (Reply({"unexpected": [1]}), "malformed"),
+}
+
+
+def assert_keyless(home, *printed):
+    everything = "\n".join([on_disk(home), *printed])
+    for variable, key in KEYS.items():
+        assert key not in everything
+        assert f"[{variable}]" not in everything  # it never even reached the last defence
+
+
+def last_row():
+    return json.loads(cli("ledger", "show", "last", "--json").out)
+
+
+def fail(web, source, fault):
+    web.set_keys()
+    web.answer[source], failure = FAULTS[fault]
+    if failure == "timeout":
+        web.configure(source, timeout_seconds=0.3, deadline_seconds=0.3)
+    return failure
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("source", KIND)
+def test_an_optional_source_that_fails_costs_only_its_own_line(web, home, source, fault):
+    failure = fail(web, source, fault)
+    done = cli("analyze", "ACME", "--view", "bullish")
+    assert (done.status, len(done.err.splitlines())) == (0, 1)
+    assert "LONG_CALL" in done.out
+    assert f"Skipped {NAME[source]} (" in unwrapped(done.out)
+    row = last_row()
+    assert {other: envelope(row, kind)["failure"] for other, kind in KIND.items()} == {
+        **dict.fromkeys(KIND),
+        source: failure,
+    }
+    assert_keyless(home, done.out, done.err)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_yahoo_failing_is_a_recorded_skip_that_says_what_to_do(web, home, fault, caplog):
+    failure = fail(web, "yahoo", fault)
+    done = cli("analyze", "ACME", "--view", "bullish")
+    assert (done.status, len(done.err.splitlines()), caplog.text) == (3, 1, "")
+    for text in ("critical_provider_unavailable", "optagent analyze DEMO", "--chain FILE"):
+        assert text in unwrapped(done.out)
+    assert envelope(last_row(), "chain")["failure"] == failure
+    assert {seen.source for seen in web.requests} <= {"yahoo"}  # no quota goes on a lost run
+    assert cli("replay", "last").status == 0
+    assert_keyless(home, done.out, done.err)
+
+
+def test_with_no_network_a_long_list_fails_as_fast_as_one_ticker(web, monkeypatch):
+    tried = []
+
+    def no_network(self, method, url, *arguments, **options):
+        tried.append(url)
+        raise curl_cffi.requests.exceptions.DNSError("Could not resolve host")
+
+    monkeypatch.setattr(curl_cffi.requests.Session, "request", no_network)
+    done = cli("analyze", "ACME", "BOLT", "CORK")
+    assert done.status == 3
+    assert unwrapped(done.out).count("Yahoo Finance could not be reached") == 3
+    assert not any("BOLT" in url or "CORK" in url for url in tried)
+
+
+@pytest.mark.parametrize("source", KIND)
+def test_after_a_429_nothing_more_is_sent_to_that_source(web, source):
+    web.set_keys()
+    web.listings["BOLT"] = web.listings["ACME"]
+    web.answer[source] = Reply("", 429)
+    cli("analyze", "ACME", "BOLT")
+    first_of_bolt = next(n for n, seen in enumerate(web.requests) if "BOLT" in seen.path)
+    assert source in {seen.source for seen in web.requests[:first_of_bolt]}
+    assert source not in {seen.source for seen in web.requests[first_of_bolt:]}
+
+
+def test_a_redirect_is_not_followed_with_the_key(web):
+    web.set_keys("FINNHUB_API_KEY")
+    web.answer["finnhub"] = Reply("", 302, {"Location": "https://www.sec.gov/elsewhere"})
+    assert envelope(analyzed("ACME"), "news")["status"] == "unavailable"
+    assert web.counts()["sec"] == 0
+
+
+@pytest.mark.parametrize("key", ["two words-SECRET", "clé-à-SECRET", "line\nbreak-SECRET"])
+def test_a_mistyped_key_is_not_printed(web, home, monkeypatch, key):
+    for variable in KEYS:
+        monkeypatch.setenv(variable, key)
+    done = cli("analyze", "ACME", "--verbose")
+    assert done.status == 0
+    assert "SECRET" not in done.out + done.err + on_disk(home)
+
+
+@pytest.mark.parametrize(("source", "status"), [("yahoo", 3), ("fred", 0)])
+def test_the_whole_process_ends_while_a_server_still_holds_its_request(web, source, status):
+    """fredapi has no time-out at all. The server answers only once the test is over."""
+    web.set_keys()
+    web.answer[source] = SILENT
+    web.configure(source, timeout_seconds=600, deadline_seconds=1)
+    done = web.process("analyze", "ACME", "--json")
+    assert (done.returncode, done.stderr) == (status, "")
+    assert envelope(json.loads(done.stdout), KIND.get(source, "chain"))["failure"] == "timeout"
+    assert last_row()["run_id"] == json.loads(done.stdout)["run_id"]

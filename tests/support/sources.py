@@ -1,0 +1,240 @@
+"""A loopback server for Yahoo, SEC, FRED, Finnhub and Alpha Vantage, behind their real clients.
+
+    def test_it(web):
+        web.answer["sec"] = Reply("", 429)
+        cli("analyze", "ACME")
+
+Only the address of each request changes, and the clock: `web.now`. An answer is a `Reply`, one of
+the faults below, or a function from the request to either (None for the usual reply).
+"""
+
+import gzip
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import curl_cffi.requests
+import fredapi
+import pytest
+import requests
+import yaml
+import yfinance
+
+from optagent.adapters import gather
+from optagent.adapters.demo import DEMO_NOW
+from optagent.adapters.yahoo import client
+from optagent.cli import main
+from tests.support import source_replies
+from tests.support.runs import cli
+from tests.support.source_replies import Reply, simulated
+
+DOMAINS = {
+    "yahoo.com": "yahoo",
+    "sec.gov": "sec",
+    "stlouisfed.org": "fred",
+    "finnhub.io": "finnhub",
+    "alphavantage.co": "alphavantage",
+}
+KEYS = {
+    "OPTAGENT_USER_AGENT": "Test Name test-agent@example.com",
+    "FRED_API_KEY": "fredkey0123456789fredkey01234567",
+    "FINNHUB_API_KEY": "finnhubkey0123456789",
+    "ALPHAVANTAGE_API_KEY": "ALPHAKEY01234567",
+}
+REFUSED, SILENT, TRICKLE, TRUNCATED = "refused", "silent", "trickle", "truncated"
+
+
+def source_at(host):
+    return DOMAINS[".".join(host.split(".")[-2:])]
+
+
+@dataclass
+class Seen:
+    method: str
+    host: str
+    path: str
+    query: dict
+    headers: dict
+
+    @property
+    def source(self):
+        return source_at(self.host)
+
+    @property
+    def is_for_data(self):
+        """As opposed to Yahoo's cookie, consent and crumb."""
+        return self.source != "yahoo" or "finance/" in self.path
+
+
+class Web:
+    def __init__(self, patch, home):
+        self.now, self.listings = DEMO_NOW, {"ACME": simulated("ACME")}
+        self.answer, self.requests, self.closing = {}, [], threading.Event()
+        self._patch, self._home, self._profiles = patch, home, {}
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
+        self._http.request_queue_size, self._http.owner = 64, self
+        self._http.server_bind()
+        self._http.server_activate()
+        self._shut = socket.socket()  # bound, so that it is ours, and never listening
+        self._shut.bind(("127.0.0.1", 0))
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        reroute(self._patch, self.port_of, lambda: self.now, self._home.parent / "yfinance")
+        for source in DOMAINS.values():
+            self.configure(source, rate_limit={"per_second": None})  # no test waits for a turn
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+        self._shut.close()
+
+    def port_of(self, source):
+        refused = self.answer.get(source) == REFUSED
+        return self._shut.getsockname()[1] if refused else self._http.server_port
+
+    def set_keys(self, *variables):
+        for variable in variables or KEYS:
+            self._patch.setenv(variable, KEYS[variable])
+
+    def configure(self, source, **terms):
+        """Override a source's profile, as a user would."""
+        self._profiles.setdefault(source, {}).update(terms)
+        (self._home / "config").mkdir(parents=True, exist_ok=True)
+        (self._home / "config/providers.yaml").write_text(yaml.dump({"profiles": self._profiles}))
+
+    def sent(self, path=""):
+        """The requests for data whose path holds this."""
+        return [seen for seen in self.requests if seen.is_for_data and path in seen.path]
+
+    def counts(self):
+        return Counter(seen.source for seen in self.sent())
+
+    def usual(self, seen):
+        return getattr(source_replies, seen.source)(seen, self.listings, self.now)
+
+    def process(self, *arguments, timeout=120):
+        """The command line as a process of its own, rerouted to this server."""
+        ports = ",".join(str(self.port_of(source)) for source in DOMAINS.values())
+        command = [sys.executable, "-m", __name__, ports, self.now.isoformat(), *arguments]
+        root = Path(__file__).parents[2]
+        return subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=timeout)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        web, url = self.server.owner, urlsplit(self.path)
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        host, _, path = unquote(url.path)[1:].partition("/")
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        seen = Seen(self.command, host, f"/{path}", dict(parse_qsl(url.query)), headers)
+        web.requests.append(seen)
+        answer = web.answer.get(seen.source)
+        answer = answer(seen) if callable(answer) else answer
+        with suppress(OSError):  # the client has given up
+            self._send(answer if isinstance(answer, Reply) else web.usual(seen), answer)
+
+    do_POST = do_GET
+
+    def _send(self, reply, fault):
+        closing, content = self.server.owner.closing, reply.content
+        if fault == SILENT:
+            closing.wait()
+            return
+        self.send_response(reply.status)
+        size = 10**6 if fault == TRICKLE else len(content)
+        for name, value in {"Content-Length": size, **reply.headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        while fault == TRICKLE and not closing.wait(0.05):
+            self.wfile.write(b" ")
+        self.wfile.write(content[: len(content) // 2] if fault == TRUNCATED else content)
+
+
+def reroute(patch, port_of, now, yfinance_folder):
+    """Send https://HOST/PATH to http://127.0.0.1:PORT/HOST/PATH, and start yfinance afresh."""
+    curl_request = curl_cffi.requests.Session.request
+    send = requests.adapters.HTTPAdapter.send
+
+    def local(url):
+        port = port_of(source_at(urlsplit(url).hostname))
+        return url.replace("https://", f"http://127.0.0.1:{port}/", 1)
+
+    def curl(self, method, url, *arguments, **options):
+        response = curl_request(self, method, local(url), *arguments, **options)
+        response.url = "https://" + response.url.split("/", 3)[3]
+        if url == "https://fc.yahoo.com":  # a loopback server cannot set another domain's cookie
+            cookie = requests.cookies.create_cookie("A3", "x", domain=".yahoo.com", expires=2**32)
+            self.cookies.jar.set_cookie(cookie)
+        return response
+
+    def plain(self, request, **options):
+        request.url = local(request.url)
+        return send(self, request, **options)
+
+    fred_root = fredapi.Fred.root_url
+    patch.setattr(curl_cffi.requests.Session, "request", curl)
+    patch.setattr(requests.adapters.HTTPAdapter, "send", plain)
+    patch.setattr(fredapi.Fred, "root_url", property(lambda self: local(fred_root)))
+    patch.setattr(gather, "wall_clock", now)
+    patch.setattr(yfinance.data.SingletonMeta, "_instances", {})
+    yfinance.data.YfData.cache_get.cache_clear()
+    yfinance.set_tz_cache_location(str(yfinance_folder))
+    client._session.cache_clear()
+
+
+def analyzed(*arguments, status=0):
+    """The ledger row of `analyze`, which must end with this status and print nothing else."""
+    done = cli("analyze", *arguments, "--json")
+    assert (done.status, done.err) == (status, ""), done.out
+    return json.loads(done.out)
+
+
+def envelope(row, kind, source=None):
+    return next(e for e in row["envelopes"] if e["kind"] == kind and source in (None, e["source"]))
+
+
+def facts(row):
+    return {fact["id"]: fact["value"] for fact in row["facts"]}
+
+
+def on_disk(home):
+    """All that was written, uncompressed."""
+    files = (path for path in home.rglob("*") if path.is_file())
+    contents = (
+        gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files
+    )
+    return b"\n".join(contents).decode()
+
+
+def unwrapped(text):
+    return " ".join(text.split())
+
+
+@pytest.fixture
+def web(monkeypatch, home):
+    with Web(monkeypatch, home) as server:
+        yield server
+
+
+if __name__ == "__main__":
+    ports = dict(zip(DOMAINS.values(), sys.argv.pop(1).split(","), strict=True))
+    moment = datetime.fromisoformat(sys.argv.pop(1))
+    folder = Path(os.environ["OPTAGENT_HOME"]).parent / "yfinance"
+    reroute(pytest.MonkeyPatch(), ports.__getitem__, lambda: moment, folder)
+    main()
