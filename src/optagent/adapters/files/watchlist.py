@@ -22,6 +22,7 @@ _LABEL = re.compile(r"^[\w &/-]*[a-z]: +(?=[^a-z]+$)")  # Tech: AAPL, MSFT
 _REMARK = re.compile(r"(?<=[A-Z])( [-–—] |: )[A-Z]{1,9}[a-z][^,;]*| \([^()]*[a-z]\.?\)")
 _NAME_BESIDE = re.compile(r'^([A-Z][A-Z./-]*)[,;\t|] *"?[A-Z]+[a-z]')  # F,Ford: FORD is a ticker
 _SPACED_CLASS = re.compile(r"\b(BRK|BF) ?([AB])\b", re.IGNORECASE)
+_WITH_NAME = re.compile(r"[A-Z-]{1,7} [A-Z][a-z]\S*( (?![A-Z]+\b)\S+)*")  # AAPL Apple Inc.
 _SEPARATOR = re.compile(r"[,;\t|]")
 _SUMMARY = re.compile(r"total|cash|sum", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+[.:]?|&")
@@ -92,9 +93,11 @@ def _typed(content: bytes) -> Iterator[str]:
             words = re.sub(r"""["'\[\]]""", " ", piece).split()
             if positions([piece], WATCHLIST):
                 continue
-            if piece.isupper() or all(_ticker(word) or not _WORD.fullmatch(word) for word in words):
+            if _WITH_NAME.fullmatch(" ".join(words)):
+                yield words[0]
+            elif piece.isupper() or all(_ticker(w) or not _WORD.fullmatch(w) for w in words):
                 yield from words
-            elif words[0].isupper() and _ticker(words[0]):  # AAPL Apple Inc.
+            elif len(words[0]) > 1 and words[0].isupper() and _ticker(words[0]):  # KO looks strong
                 yield words[0]
             else:  # a title, whose short words must not pass for tickers
                 yield f'"{" ".join(words)}"'
