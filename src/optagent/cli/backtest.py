@@ -49,4 +49,4 @@ def command(
     if html:
         from optagent.report.html import backtest_page
 
-        output.write_html(html, backtest_page(backtest))
+        output.write_html(html, backtest_page(backtest, row["run_id"]))

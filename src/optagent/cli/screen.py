@@ -84,7 +84,7 @@ def command(
     if html:
         from optagent.report.html import screen_page
 
-        output.write_html(html, screen_page(screen))
+        output.write_html(html, screen_page(screen, row["run_id"]))
     if analyze:
         raise Exit(_analyze(screen, request, max_loss, gatherer, as_json))
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from optagent.adapters.gather import Gatherer
-from optagent.model.bars import Bars
 from optagent.model.base import Json
 from optagent.model.errors import InputError
 from optagent.model.record import RunRecord
@@ -12,6 +11,7 @@ from optagent.model.sessions import horizon_end
 from optagent.model.snapshot import Origin
 from optagent.model.ticker_quotes import TickerQuotes
 from optagent.model.universe import Provenance, Universe
+from optagent.model.window import window_from_json, window_to_json
 from optagent.orchestrator import strategy_runs as runs
 from optagent.orchestrator.track_record import latest_record
 from optagent.orchestrator.universe import Progress, load_universe
@@ -41,7 +41,7 @@ def run_screen(
         row, page = _shown(screen, request)
     payloads = {
         "universe": universe.about.to_json(),
-        "window": {ticker: bars.to_json() for ticker, bars in universe.bars.items()},
+        "window": window_to_json(universe.bars),
         "quotes": {ticker: seen.to_json() for ticker, seen in quotes.items()},
     }
     return runs.StrategyRun(screen, runs.record(row, page, payloads), page)
@@ -52,7 +52,7 @@ def rebuild_screen(record: RunRecord) -> tuple[Json, Page]:
     if "error" in row:
         return runs.rebuild_failure(row)
     request = ScreenRequest(strategy=row["strategy"], **row["prefs"])
-    bars = {ticker: Bars.from_json(own) for ticker, own in payloads["window"].items()}
+    bars = window_from_json(payloads["window"])
     universe = Universe(Provenance.from_json(payloads["universe"]), bars)
     quotes = {ticker: TickerQuotes.from_json(seen) for ticker, seen in payloads["quotes"].items()}
     shown = row["track_record"] and ShownRecord.from_json(row["track_record"])
