@@ -101,13 +101,11 @@ class Book:
         )
 
     def marks(self, first: date = date.min, last: date = date.max) -> list[Mark]:
-        with self._database.transaction() as connection:
-            rows = connection.execute(
-                "SELECT at, equity, opening FROM marks "
-                "WHERE account = ? AND day BETWEEN ? AND ? ORDER BY rowid",
-                (self._account, str(first), str(last)),
-            )
-            return [Mark(datetime.fromisoformat(at), *map(Decimal, rest)) for at, *rest in rows]
+        return self._marks("account = ? AND day BETWEEN ? AND ?", str(first), str(last))
+
+    def closing_marks(self) -> list[Mark]:
+        """The last of each day."""
+        return self._marks("rowid IN (SELECT max(rowid) FROM marks WHERE account = ? GROUP BY day)")
 
     def save_cycle(self, cycle: CycleRecord) -> None:
         self._database.write(
@@ -122,6 +120,18 @@ class Book:
     def last_cycle(self) -> CycleRecord | None:
         clause = "cycles WHERE account = ? ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._select(CycleRecord, clause, self._account)), None)
+
+    def cycle(self, cycle_id: str) -> CycleRecord | None:
+        """On any account."""
+        return next(iter(self._select(CycleRecord, "cycles WHERE id = ?", cycle_id)), None)
+
+    def _marks(self, condition: str, *values: str) -> list[Mark]:
+        with self._database.transaction() as connection:
+            rows = connection.execute(
+                f"SELECT at, equity, opening FROM marks WHERE {condition} ORDER BY rowid",
+                (self._account, *values),
+            )
+            return [Mark(datetime.fromisoformat(at), *map(Decimal, rest)) for at, *rest in rows]
 
     def _between(self, kind: type[Stored], table: str, first: date, last: date) -> list[Stored]:
         clause = f"{table} WHERE account = ? AND day BETWEEN ? AND ? ORDER BY rowid"

@@ -1,0 +1,1 @@
+"""`optdesk serve`: pages made from the desk's own files, and the few things they can ask for."""
