@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from optagent.adapters.job import Job, Lookup
 from optagent.adapters.link import Call, SourceError
+from optagent.adapters.mentions import mention_of
 from optagent.adapters.web import get_json
 from optagent.model.context import AnalystTrends, Headline, News
 from optagent.model.envelope import Envelope, Failure
@@ -47,7 +48,7 @@ def _read_news(ticker: str, name: str | None, call: Call) -> Envelope[News]:
     today = new_york_date(now)
     days = {"from": str(today - timedelta(_NEWS_DAYS)), "to": str(now.astimezone(UTC).date())}
     items = _rows(call, _get(call, "company-news", ticker, days))
-    names_it = _naming(ticker, name)
+    names_it = mention_of(_symbol(ticker), name)
     kept: dict[str, Headline] = {}
     for item in sorted(items, key=lambda item: -item["datetime"]):
         text = plain(item.get("headline") or "", 200)
@@ -57,13 +58,6 @@ def _read_news(ticker: str, name: str | None, call: Call) -> Envelope[News]:
             headline = Headline(text=text, publisher=publisher, published=published, url=_url(item))
             kept.setdefault(text.lower(), headline)
     return call.envelope(News(headlines=tuple(kept.values())[:_MOST_HEADLINES]))
-
-
-def _naming(ticker: str, name: str | None) -> re.Pattern[str]:
-    """The ticker in capitals, or the first word of the company's name in any case."""
-    words = re.findall(r"[\w&-]+", (name or "").removeprefix("The "))
-    spellings = [re.escape(_symbol(ticker)), *(f"(?i:{re.escape(word)})" for word in words[:1])]
-    return re.compile(rf"\b(?:{'|'.join(spellings)})\b")
 
 
 def _url(item: dict[str, Any]) -> str | None:

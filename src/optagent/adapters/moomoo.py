@@ -29,6 +29,7 @@ DEFAULT_ADDRESS = "127.0.0.1:11111"
 _SPAN = timedelta(days=29)  # of the expiries in one request
 _CODES_A_SNAPSHOT = 400
 _ROOT = re.compile(r"US\.(.+?)\d{6}[CP]\d+")
+_CUT_OFF = re.compile("Disconnect|SendFail|Connection (?:lost|closed)|Not connected")
 _THROTTLED = re.compile(r"frequen|too many|频率|频繁", re.IGNORECASE)
 
 
@@ -102,6 +103,8 @@ def _ask(call: Call, method: Any, *arguments: Any, **options: Any) -> list[Json]
         return rows
     if re.search("timeout", str(answer), re.IGNORECASE):
         raise call.link.timed_out()
+    if _CUT_OFF.search(str(answer)):
+        raise call.link.unreachable()
     if _THROTTLED.search(str(answer)):
         raise call.link.rate_limited("by its own count")
     # No key goes to OpenD, and its words say which entitlement is missing.
