@@ -1,4 +1,4 @@
-"""Made-up filings, news, opinion and macro readings, each worded so that it cannot pass for real."""
+"""Made-up filings, news, opinion and macro readings, worded so that none can pass for real."""
 
 from datetime import timedelta
 
