@@ -28,7 +28,8 @@ for name in COMMANDS.split():
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
     else:
-        app.command(name)(command)
+        # Named outright, a summary is wrapped and not cut short.
+        app.command(name, short_help=command.__doc__.splitlines()[0])(command)
 
 
 def _print_version(wanted: bool) -> None:
