@@ -16,6 +16,7 @@ class Curve(NamedTuple):
     low: Decimal
     high: Decimal
     change: Decimal
+    moved: bool
     first: Mark
     last: Mark
 
@@ -48,5 +49,5 @@ def _curve(marks: Sequence[Mark], places: Sequence[float], start: Decimal) -> Cu
         f"{(place - places[0]) / width * 100:.2f},{height(mark.equity)}"
         for place, mark in zip(places, marks, strict=True)
     )
-    change = marks[-1].equity - start
-    return Curve(points, height(start), high - extent, high, change, marks[0], marks[-1])
+    change, moved = marks[-1].equity - start, len(set(values)) > 1
+    return Curve(points, height(start), high - extent, high, change, moved, marks[0], marks[-1])

@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from optagent.toolkit import clock, counted, percent, plain, span, usd
-from optdesk.credentials import redact
+from optagent.toolkit import clock, counted, new_york_date, percent, span, usd
+from optdesk.credentials import safe
 from optdesk.decisions import CAUTION
 from optdesk.orders import money, shares
 
@@ -16,12 +17,12 @@ _VERDICT = re.compile(r"^(HOLD:|BLOCKED|WOULD PLACE|SENT) ")  # which the page s
 
 
 def render(name: str, context: dict[str, Any]) -> str:
-    return redact(_TEMPLATES.get_template(f"{name}.html").render(context, caution=CAUTION))
+    return _TEMPLATES.get_template(f"{name}.html").render(context, caution=CAUTION)
 
 
 def _as_text(value: object) -> object:
-    """Escaping stops markup, but not the invisible characters that reorder a line."""
-    return plain(value, _LONGEST_TEXT) if type(value) is str else value
+    """Before escaping, which would hide a secret and keep the characters that reorder a line."""
+    return value if isinstance(value, Markup) else safe(value, _LONGEST_TEXT)
 
 
 _TEMPLATES = Environment(
@@ -34,6 +35,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(
     clock=clock,
+    day=new_york_date,
     hour=lambda moment: clock(moment).split()[1],
     moment=datetime.fromisoformat,
     without_verdict=lambda summary: _VERDICT.sub("", summary),

@@ -28,7 +28,7 @@ class Dashboard:
             Gate(make_app(home), token, port),
             access_log=False,  # every path holds the token
             log_config=None,
-            lifespan="off",
+            lifespan="off",  # in which FastAPI may set up telemetry
             ws="none",
             proxy_headers=False,
             server_header=False,
