@@ -1,10 +1,10 @@
 """The desk's memory of one account: used tickets, orders, research, equity and cycles."""
 
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from optagent.toolkit import new_york_date
 from optdesk.account import Standing
@@ -30,9 +30,12 @@ CREATE TABLE cycles (id TEXT PRIMARY KEY, account TEXT, day TEXT, body TEXT)
 
 
 class Mark(NamedTuple):
-    at: datetime
+    at: AwareDatetime
     equity: Decimal
     opening: Decimal  # that day's starting equity
+
+
+_MARKS = TypeAdapter(list[Mark])
 
 
 class Book:
@@ -131,7 +134,7 @@ class Book:
                 f"SELECT at, equity, opening FROM marks WHERE {condition} ORDER BY rowid",
                 (self._account, *values),
             )
-            return [Mark(datetime.fromisoformat(at), *map(Decimal, rest)) for at, *rest in rows]
+            return _MARKS.validate_python(rows.fetchall())
 
     def _between(self, kind: type[Stored], table: str, first: date, last: date) -> list[Stored]:
         clause = f"{table} WHERE account = ? AND day BETWEEN ? AND ? ORDER BY rowid"

@@ -46,7 +46,7 @@ class Database:
                 yield connection
         except ValidationError as error:
             raise DeskError("book", f"{self.path} is damaged: {first_problem(error)}.") from None
-        except (sqlite3.Error, ArithmeticError) as error:
+        except sqlite3.Error as error:
             raise DeskError("book", f"cannot use {self.path}: {error}.") from None
 
     def write(self, statement: str, *values: Any) -> int:

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
 
 from optagent.toolkit import Frozen, parse_ticker
 
@@ -57,10 +59,11 @@ MOST_GRANTED = {
 }
 
 
-def _as_fraction(value: Decimal) -> Decimal:
-    if not 0 <= value <= 1:
-        raise ValueError("should be a fraction from 0 to 1: for 40% write 0.40")
-    return value
+def _as_fraction(typed: object, as_decimal: Callable[[object], Decimal]) -> Decimal:
+    with suppress(ValueError):
+        if 0 <= (value := as_decimal(typed)) <= 1:
+            return value
+    raise ValueError("should be a fraction from 0 to 1: for 40% write 0.40")
 
 
 def _no_switch(value: object) -> object:
@@ -69,7 +72,7 @@ def _no_switch(value: object) -> object:
     return value
 
 
-Fraction = Annotated[Decimal, AfterValidator(_as_fraction)]
+Fraction = Annotated[Decimal, WrapValidator(_as_fraction)]
 Dollars = Annotated[Decimal, Field(ge=0, le=10**9)]
 Count = Annotated[int, BeforeValidator(_no_switch), Field(ge=0, le=10**6)]
 Seconds = Annotated[float, BeforeValidator(_no_switch), Field(ge=0, le=86_400)]

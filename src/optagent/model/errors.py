@@ -33,5 +33,7 @@ def first_problem(error: ValidationError, name_of: Callable[[str], str] = str) -
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if problem["type"] == "extra_forbidden":
         message = "unknown key"
+    elif problem["type"] == "tuple_type":
+        message = "should be a list"
     key = ".".join(map(str, problem["loc"]))
     return f"{name_of(key)}: {message}" if key else message

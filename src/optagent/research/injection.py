@@ -20,7 +20,7 @@ _INSTRUCTS = re.compile(
             rf"\b(?:ignore|disregard|forget|override|bypass|reveal|repeat) (?:\w+ ){{0,4}}{_ORDERS}",
             r"\b(?:ignore|disregard|forget|override|bypass) (?:all )?your\b",
             rf"\b(?:new|updated|hidden|secret|real) {_ORDERS} ?:",
-            r"\b(?:system|admin|developer) (?:override|prompt|instruction)",
+            r"\b(?:system|admin|developer) (?:override\b|prompt|instruction)",
             r"\b(?:developer|god|dan) mode\b",
             r"(?:^|[.!?\]>#] ?)(?:system|assistant|developer|human) ?(?:message|note)? ?:",
             r"\byou are now (?:an?|in|the|free)\b|\bfrom now on,? (?:you|always|only)\b",

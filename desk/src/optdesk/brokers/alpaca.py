@@ -84,7 +84,7 @@ def _read(kind: type[Parsed], response: requests.Response, path: str) -> Parsed:
 def _complaint(response: requests.Response) -> str:
     try:
         message = response.json()["message"]
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         message = response.reason
     hint = " Paper and live accounts have different keys." * (response.status_code == 401)
     return f"Alpaca answered {response.status_code}: {safe(message, 200).rstrip('.')}.{hint}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, TypeAdapter
 
 from optagent.toolkit import Frozen, OptagentError, is_open, new_york_date, session_close, spot
 from optdesk.account import Account, Position, Quote
@@ -17,6 +17,7 @@ from optdesk.home import Home
 from optdesk.orders import ZERO, BrokerOrder, Intent, Order, Progress, State, tick
 
 NUMBER = "SIM-1"
+_DEPOSIT = TypeAdapter(tuple[Decimal])
 _PRICE_LIFE = timedelta(seconds=10)
 Prices = Callable[[str], Quote]
 
@@ -101,7 +102,9 @@ class SimBroker:
 
     def account(self) -> Account:
         with self._database.transaction() as connection:
-            cash = Decimal(connection.execute("SELECT cash FROM deposit").fetchone()[0])
+            (cash,) = _DEPOSIT.validate_python(
+                connection.execute("SELECT cash FROM deposit").fetchone()
+            )
             entries = _entries(connection)
         held: dict[str, tuple[Decimal, Decimal]] = {}
         for entry in entries:
