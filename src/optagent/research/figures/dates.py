@@ -1,7 +1,7 @@
 """Dates in prose, whole or in part."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from optagent.research.figures.labels import GAP
@@ -18,6 +18,7 @@ _FORMS = [
     re.compile(_START + form, re.IGNORECASE)
     for form in (
         rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d|\.\d)",
+        rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w%-]|\.\d)",
         r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>(?:20)?\d\d)(?!\d|\.\d)",
         rf"{_NAME} (?:the )?{_DAY},? {_YEAR}(?!\d|\.\d)",
         rf"{_DAY}[- ](?:of )?{_NAME}(?:,?[- ]{_YEAR}(?!\d|\.\d))?",
@@ -42,16 +43,17 @@ class WrittenDate:
     day: int | None
     weekday: int | None
 
-    def names(self, day: date) -> bool:
+    def names(self, known: "WrittenDate") -> bool:
         written = (self.year, self.month, self.day, self.weekday)
-        actual = (day.year, day.month, day.day, day.weekday())
+        actual = (known.year, known.month, known.day, known.weekday)
         return all(part in (None, truth) for part, truth in zip(written, actual, strict=True))
 
-    def whole(self) -> date | None:
+    def with_weekday(self) -> "WrittenDate":
         try:
-            return date(self.year or 0, self.month or 0, self.day or 0)
+            weekday = date(self.year or 0, self.month or 0, self.day or 0).weekday()
         except ValueError:
-            return None
+            return self
+        return replace(self, weekday=weekday)
 
 
 def take_dates(text: str) -> tuple[list[WrittenDate], str]:

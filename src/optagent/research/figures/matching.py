@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from optagent.model.base import SHARES_PER_CONTRACT
 from optagent.model.errors import InputError
 from optagent.model.facts import Fact, Unit
 from optagent.model.symbols import Occ, parse_occ
-from optagent.research.figures.dates import take_dates
+from optagent.research.figures.dates import WrittenDate, take_dates
 from optagent.research.figures.labels import GAP, without_labels
 from optagent.research.figures.quantities import Kind, Quantity, take_quantities
 from optagent.research.figures.spelling import in_digits, normalised
@@ -17,17 +16,19 @@ from optagent.research.figures.spelling import in_digits, normalised
 _OCC = re.compile(r"\b[A-Z][A-Z0-9]{0,5} ?\d{6}[CP]\d{8}\b", re.IGNORECASE)
 _NAMES_A_CONTRACT = re.compile(
     r"(?:(?P<letter>[cp])|(?:[- ]strike)? (?P<word>call|put)(?P<plural>s)?)\b"
-    r"(?![-/]| (?:wall|open|volume|skew|iv|vol|premium|delta|to call|call))"
+    r"(?![-/]| (?:wall|open|volume|skew|iv|vol|premium|delta|to call|call|per|for e))"
 )
+_A_STRIKE = re.compile(r"\b(?:strike(?: price)?(?: of| is| at|:)?|struck at) $")
 _A_CONTRACT = re.compile(r" ?(?:per |a |/|for (?:one|the|a) |each )contract")
 _UNREADABLE = re.compile(
     r"[^\s|]*\d[^\s|]*|\b(?:nan|inf|infinity|hundred|thousand|million|billion|trillion|dozen)\b|∞",
     re.IGNORECASE,
 )
 _MAGNITUDES = {"dozens": 24, "hundreds": 200, "thousands": 2e3, "millions": 2e6, "billions": 2e9}
+_SPANS = {"tomorrow": 1, "fortnight": 14}
 
 # What a fact's id says about how traders write it.
-_HAS_DIRECTION = re.compile(r"return|change|gap|excess|profit|needed|skew|slope|sentiment|view_val")
+_HAS_DIRECTION = re.compile(r"return|change|gap|excess|profit|needed|skew|slope|sentiment|yoy")
 _SIGN_IS_UNDERSTOOD = re.compile(r"delta|theta|needed")  # "a 40-delta put", "needs a 3% move"
 _ON_A_SCALE_OF_100 = re.compile(r"delta|rank|percentile")
 _PER_SHARE = re.compile(r"\.(?:bid|ask|theta|vega)$")
@@ -40,7 +41,9 @@ _UNITS_OF_KIND: dict[Kind, dict[Unit, float]] = {
     Kind.POINTS: {Unit.FRACTION: 100, Unit.NUMBER: 1},
     Kind.MULTIPLE: {Unit.RATIO: 1},
     Kind.DAYS: {Unit.DAYS: 1},
+    Kind.SESSIONS: {Unit.DAYS: 1, Unit.COUNT: 1},
     Kind.DELTA: {},
+    Kind.FOREIGN: {},
     Kind.COUNT: {Unit.COUNT: 1},
 }
 
@@ -55,6 +58,7 @@ def ungrounded(text: str, cited: Sequence[Fact]) -> list[str]:
     found += [day.text for day in dates if not any(map(day.names, support.dates))]
     quantities, text = take_quantities(text)
     found += [quantity.text for quantity in quantities if not support.backs(quantity)]
+    found += [word for word in _SPANS if word in text.lower() and not support.lasts(word)]
     found += [word for word in _MAGNITUDES if word in text.lower() and not support.is_in(word)]
     found += [stray.strip(".,;:()") for stray in _UNREADABLE.findall(text)]
     found += [char for char in text if char.isnumeric() and not char.isascii()]
@@ -79,7 +83,7 @@ def _contract(symbol: str) -> Occ | None:
 @dataclass(frozen=True)
 class _Support:
     numbers: list[tuple[Fact, float]]
-    dates: list[date]
+    dates: list[WrittenDate]
     contracts: list[Occ]
     stated: set[tuple[Kind, float]]  # inside text that code wrote, such as a filing's item 2.02
 
@@ -87,17 +91,14 @@ class _Support:
     def of(cls, cited: Sequence[Fact]) -> "_Support":
         support = cls([], [], [], set())
         for fact in cited:
-            if fact.untrusted:
-                continue
-            text = fact.value if isinstance(fact.value, str) else ""
+            text = fact.value if isinstance(fact.value, str) and not fact.untrusted else ""
             if not isinstance(fact.value, str):
                 support.numbers.append((fact, fact.value))
             contracts = list(filter(None, map(_contract, _OCC.findall(f"{fact.label} {text}"))))
             support.contracts.extend(contracts)
-            support.dates.extend(contract.expiry for contract in contracts)
-            in_label, _ = take_dates(fact.label)
+            in_label, _ = take_dates(" ".join([fact.label, *(str(c.expiry) for c in contracts)]))
             in_text, text = take_dates(without_labels(_OCC.sub(GAP, text), ()))
-            support.dates.extend(filter(None, (day.whole() for day in in_label + in_text)))
+            support.dates.extend(day.with_weekday() for day in in_label + in_text)
             support.stated.update((found.kind, found.size) for found in take_quantities(text)[0])
         return support
 
@@ -107,7 +108,8 @@ class _Support:
             return self._backs_contract(quantity, named)
         if quantity.text in (str(day.year) for day in self.dates):
             return True
-        if re.match(r"[- ]strike", quantity.after) and self._has_strike(quantity, (True, False)):
+        a_strike = re.match(r"[- ]strike", quantity.after) or _A_STRIKE.search(quantity.before)
+        if a_strike and self._has_strike(quantity, (True, False)):
             return True
         return (quantity.kind, quantity.size) in self.stated or any(
             _matches(quantity, *number) for number in self.numbers
@@ -116,6 +118,9 @@ class _Support:
     def is_in(self, magnitude: str) -> bool:
         least = _MAGNITUDES[magnitude]
         return any(least <= abs(value) < 500 * least for _, value in self.numbers)
+
+    def lasts(self, span: str) -> bool:
+        return any(fact.unit is Unit.DAYS and value == _SPANS[span] for fact, value in self.numbers)
 
     def _has_strike(self, quantity: Quantity, rights: Sequence[bool]) -> bool:
         return any(
@@ -149,23 +154,26 @@ def _readings(quantity: Quantity, fact: Fact, value: float) -> Iterator[tuple[fl
     kind = quantity.kind
     # A delta of 0.6 is not "1", however well that rounds.
     too_coarse = kind is Kind.BARE and quantity.slack >= 0.5 and 0 < abs(value) < 1
-    if fact.unit in _UNITS_OF_KIND[kind] and not too_coarse:
-        yield value * _UNITS_OF_KIND[kind][fact.unit], directed
     if kind is Kind.PERCENT and fact.unit is Unit.RATIO and quantity.sign:
         yield (value - 1) * 100, True  # 1.12x is "12% above"
+    elif kind is Kind.DOLLARS and _PER_SHARE.search(fact.id) and _A_CONTRACT.match(quantity.after):
+        yield value * SHARES_PER_CONTRACT, directed
+    elif fact.unit in _UNITS_OF_KIND[kind] and not too_coarse:
+        yield value * _UNITS_OF_KIND[kind][fact.unit], directed
     if kind is Kind.DELTA and fact.id.endswith("delta"):
         yield value * (100 if quantity.size >= 1 else 1), directed
     if kind in (Kind.BARE, Kind.PERCENT) and _ON_A_SCALE_OF_100.search(fact.id):
         yield value * 100, directed
-    if kind is Kind.DOLLARS and _PER_SHARE.search(fact.id):
-        yield value * (SHARES_PER_CONTRACT if _A_CONTRACT.match(quantity.after) else 1), directed
 
 
 def _signs_agree(quantity: Quantity, fact: Fact, value: float, directed: bool) -> bool:
     if quantity.size == 0:
         return True
     if quantity.sign == 0:
-        return value > 0 or bool(_SIGN_IS_UNDERSTOOD.search(fact.id))
+        a_distance = fact.id.endswith("gap") and quantity.before.endswith("within ")
+        return value > 0 or a_distance or bool(_SIGN_IS_UNDERSTOOD.search(fact.id))
+    if fact.id.endswith("max_loss") and quantity.sign < 0:
+        return True  # "-$246.65" is that loss too
     if directed or quantity.signed_by == "symbol":
         return quantity.sign * value > 0
     # A size can be lost, or lie below another, but a level is not how far something "fell".

@@ -14,8 +14,10 @@ class Kind(Enum):
     POINTS = auto()
     MULTIPLE = auto()
     DAYS = auto()
+    SESSIONS = auto()
     DELTA = auto()
     COUNT = auto()
+    FOREIGN = auto()  # a unit that no fact has
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Quantity:
     slack: float  # half of the last place that was written
     sign: int  # -1, 1, or 0 when neither a symbol nor a word gives one
     signed_by: str  # symbol, motion ("fell"), result ("loss"), position ("below"), or nothing
-    after: str  # the words that follow, in lower case
+    before: str  # the words on each side, in lower case
+    after: str
 
 
 _SCALES = {
@@ -34,18 +37,20 @@ _SCALES = {
     "b": 1e9, "bn": 1e9, "billion": 1e9, "trillion": 1e12,
 }  # fmt: skip
 _UNITS = (
-    (r"(?:percentage|vol|volatility|IV)[- ](?:points?|pts?)|points?|pts?|pp|vols", Kind.POINTS, 1),
+    (r"(?:percentage|vol|volatility|IV)[- ](?:points?|pts?)|points?|pts?|pp|vols?", Kind.POINTS, 1),
     (r"basis[- ]points?|bps?", Kind.POINTS, 0.01),
     (r"%|percent(?:ile)?|per cent|pct", Kind.PERCENT, 1),
     (r"dollars?|USD|bucks|\$", Kind.DOLLARS, 1),
     (r"cents?|¢", Kind.DOLLARS, 0.01),
     (r"x|times|fold", Kind.MULTIPLE, 1),
-    (r"(?:calendar |trading |more )?days?|sessions?|DTE|d", Kind.DAYS, 1),
+    (r"(?:calendar |trading |more )?days?|DTE|d", Kind.DAYS, 1),
+    (r"(?:stored |trading )?sessions?", Kind.SESSIONS, 1),
     (r"weeks?", Kind.DAYS, 7),
     (r"months?", Kind.DAYS, 30),
     (r"years?", Kind.DAYS, 365),
     (r"deltas?", Kind.DELTA, 1),
     (r"contracts?|lots?|articles?|analysts?|headlines?", Kind.COUNT, 1),
+    (r"hours?|minutes?|quarters?|euros?|pounds?|yen|EUR|GBP|JPY|CAD|[€£¥]", Kind.FOREIGN, 1),
 )
 _UNIT = "|".join(pattern for pattern, _, _ in _UNITS)
 _QUANTITY = re.compile(
@@ -60,16 +65,17 @@ _RANGE_UNIT = re.compile(rf"(?: ?- ?| to )[\d.]+ ?(?P<unit>{_UNIT})(?!\w)", re.I
 _HEDGE = re.compile(r"(?:\b(?:about|around|roughly|approximately|nearly|almost|some|near) |~ ?)$")
 
 _MOTION = {
-    -1: r"(?<!break )(?<!breaks )down|f[ae]ll(?:s|en|ing)?|drop(?:s|ped|ping)?|declin(?:e|es|ed|ing)"
+    -1: r"(?<!break )(?<!breaks )down|f[ae]ll(?:s|en|ing)?\b(?! (?:in|out|with|on\b|after|before))"
+    r"|drop(?:s|ped|ping)?|declin(?:e|es|ed|ing)"
     r"|sli(?:d|de|des|pped|ps)|s[au]nk|shed|decreased?|dip(?:s|ped)?|pullback|sell-?off"
-    r"|tumbled|plunged|slumped|retreated|downside|downward",
+    r"|tumbled|plunged|slumped|retreated|drawdown|downside|downward",
     1: r"(?<!give )(?<!gives )(?<!put )(?<!tie )(?<!ties )up|r[io]s(?:e|es|en|ing)"
     r"|rall(?:y|ies|ied)|climb(?:s|ed)?|advanc(?:e|es|ed)|jump(?:s|ed)?|increased?|surged?"
     r"|soared|upside|upward",
 }
 _RESULT = {
     -1: r"los(?:s|ses|e|es|t|ing)|costs?|decays?|bleeds?|shortfall|lag(?:s|ged|ging)?"
-    r"|trail(?:s|ed|ing)?|underperform\w*",
+    r"|gives? up|trail(?:s|ed|ing)?|underperform\w*",
     1: r"gain(?:s|ed)?|profits?|earns?|outperform\w*|beats?|beaten|leads?|led|outpac\w+",
 }
 _POSITION = {
@@ -84,8 +90,9 @@ _FILLER = (
 
 def _cues() -> list[tuple[re.Pattern[str], bool, int, str]]:
     """(pattern, whether it looks before the number, sign, source), the strongest first."""
-    cues = [(r"\b(?:minus|negative) $", True, -1, "symbol")]
-    cues += [(r"\b(?<!bid )positive $", True, 1, "symbol")]
+    noun = r"(?:(?:[a-z]+ ){1,2}of |at )?"  # "a negative expected profit of"
+    cues = [(rf"\b(?:minus |negative {noun})$", True, -1, "symbol")]
+    cues += [(rf"\b(?<!bid )positive {noun}$", True, 1, "symbol")]
     classes = {"motion": _MOTION, "result": _RESULT, "position": _POSITION}
     for source, table in classes.items():
         for sign, words in table.items():
@@ -116,19 +123,20 @@ def _quantity(found: re.Match[str]) -> Quantity:
     kind, factor = _unit(found)
     digits = found["digits"].replace(",", "")
     size, slack = float(digits), 0.5 * 10.0 ** -len(digits.partition(".")[2])
-    if _HEDGE.search(before) and "." not in digits:
+    if _HEDGE.search(before):
         # "About 1,200" is good to the hundred, but two digits always count.
-        slack *= 10.0 ** min(len(digits) - len(digits.rstrip("0")), max(len(digits) - 2, 0), 12)
+        figures = digits.replace(".", "").lstrip("0")
+        slack *= 10.0 ** min(len(figures) - len(figures.rstrip("0")), max(len(figures) - 2, 0), 12)
     if found["scale"]:
         factor *= _SCALES[found["scale"].lower()]
         slack = min(slack, size / 10)  # or "$0.001m" would cover any premium
-    if found["currency"] in ("€", "£", "¥"):
-        size = float("nan")  # no fact is in another currency
     sign, signed_by = _direction(found["sign"] or found["inner_sign"], before, after)
-    return Quantity(found[0], kind, size * factor, slack * factor, sign, signed_by, after)
+    return Quantity(found[0], kind, size * factor, slack * factor, sign, signed_by, before, after)
 
 
 def _unit(found: re.Match[str]) -> tuple[Kind, float]:
+    if found["currency"] in ("€", "£", "¥"):
+        return Kind.FOREIGN, 1
     shared = _RANGE_UNIT.match(found.string, found.end())  # the 25 in "25 to 27%"
     unit = found["unit"] or (shared["unit"] if shared and not found["currency"] else "")
     for pattern, kind, factor in _UNITS:

@@ -45,7 +45,7 @@ _ORDINAL = re.compile(
     re.IGNORECASE,
 )
 _FRACTION = re.compile(
-    r"(?<!first )(?<!second )(?<!and a )(?<!and-a-)\b"
+    r"(?<!first )(?<!second )(?<!and a )(?<!and-a-)(?!(?<=and[- ])a[- ]half)\b"
     r"(?:(?P<count>an?|one|two|three|four)[- ](?P<part>half|third|quarter|fifth|tenth)s?\b"
     r"(?:(?<!quarter)(?<!quarters)|(?= of\b)|(?<=three-quarters))|half\b(?![- ](?:day|year|life)))"
     r"(?P<of> (?:of )?an?(?= (?:percent|point|dollar)))?",
@@ -57,10 +57,16 @@ _MULTIPLE = re.compile(
     re.IGNORECASE,
 )
 _A_SCALE = re.compile(r"\ba (?=(?:thousand|million|billion|trillion|dozen)\b)", re.IGNORECASE)
+_A_SPAN = re.compile(
+    r"\b(?:(?<=\bin )|(?<=\bis )|(?<=within )|(?<=\bover )|(?<=from )|(?<=than )|(?<=about ))"
+    r"a(?= (?:week|month|year)\b)|\ba(?= (?:day|week|month|year) (?:away|out|off|ago|from now))",
+    re.IGNORECASE,
+)
+_FOLD = re.compile(r"(?<=[a-z])(?<!\bmani)(?<!\bun)fold\b", re.IGNORECASE)
 # "One" and "zero" are ordinary words too: "the better one", "could go to zero".
 _COUNTED = re.compile(
     r"[- ]?(?:%|percent|per cent|dollar|cent\b|day|week|month|year|session|point|vol\b|basis"
-    r"|thousand|million|billion|trillion|in \w+|out of)",
+    r"|hour|minute|thousand|million|billion|trillion|in \w+|out of)",
     re.IGNORECASE,
 )
 _A_THRESHOLD = ("to ", "toward ", "towards ", "above ", "below ", "non-")
@@ -76,7 +82,7 @@ def normalised(text: str) -> str:
 
 def in_digits(text: str) -> str:
     """`twenty-seven point three percent` becomes `27.3 percent`, and `twice` becomes `2x`."""
-    text = _ORDINAL.sub(_ordinal, text)
+    text = _ORDINAL.sub(_ordinal, _A_SPAN.sub("1", _FOLD.sub("-fold", text)))
     text = _FRACTION.sub(_fraction, text)
     text = _MULTIPLE.sub(lambda found: f"{_MULTIPLES[found[1].lower()]}x", text)
     return _A_SCALE.sub("1 ", _CARDINAL.sub(_cardinal, text))
