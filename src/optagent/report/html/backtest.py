@@ -1,6 +1,6 @@
 """A back-test as a page."""
 
-from optagent.model.backtest import Backtest, TrackRecord
+from optagent.model.backtest import Backtest
 from optagent.model.wording import percent
 from optagent.report.backtest import add_backtest
 from optagent.report.html.blocks import Blocks, Tile
@@ -13,28 +13,26 @@ _MOST_YEAR_LABELS = 6
 
 def backtest_page(backtest: Backtest, run_id: str | None = None) -> str:
     add_backtest(page := Blocks(), backtest)
-    tiles = [
-        Tile("Signals", f"{backtest.signals:,}", f"{backtest.horizon_days}-day horizon"),
-        *record_tiles(backtest),
-    ]
     charts = [*filter(None, (_excess_chart(backtest), _hit_chart(backtest)))]
-    shown = {"sections": page.sections, "tiles": tiles, "charts": charts}
+    shown = {"sections": page.sections, "tiles": _tiles(backtest), "charts": charts}
     return render("sections.html", run_id=run_id, origin=backtest.origin, **shown)
 
 
-def record_tiles(record: TrackRecord, prefix: str = "") -> list[Tile]:
-    tiles, (low, high) = [], record.excess_return_ci
-    if record.hit_rate is not None and record.base_rate is not None:
-        base = f"base rate {percent(record.base_rate)}"
-        tiles.append(Tile(f"{prefix}hit rate".capitalize(), percent(record.hit_rate), base))
-    if record.excess_return is not None:
-        interval = "too few periods for an interval"
+def _tiles(backtest: Backtest) -> list[Tile]:
+    basis = "on simulated prices" if backtest.simulated else "before costs"
+    tiles = [
+        Tile("Edge", "Measured" if backtest.edge else "None shown", basis),
+        Tile("Signals", f"{backtest.signals:,}", f"{backtest.horizon_days}-day horizon"),
+    ]
+    if backtest.hit_rate is not None and backtest.base_rate is not None:
+        base = f"base rate {percent(backtest.base_rate)}"
+        tiles.append(Tile("Hit rate", percent(backtest.hit_rate), base))
+    if backtest.excess_return is not None:
+        (low, high), interval = backtest.excess_return_ci, "too few periods for an interval"
         if low is not None and high is not None:
             interval = f"95%: {_signed(low)} to {_signed(high)}"
-        label = f"{prefix}excess return".capitalize()
-        tiles.append(Tile(label, _signed(record.excess_return), interval))
-    basis = "on simulated prices" if record.simulated else "before costs"
-    return [*tiles, Tile("Edge", "Measured" if record.edge else "None shown", basis)]
+        tiles.append(Tile("Excess return", _signed(backtest.excess_return), interval))
+    return tiles
 
 
 def _excess_chart(backtest: Backtest) -> Plot | None:

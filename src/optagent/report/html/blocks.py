@@ -54,7 +54,7 @@ class Blocks(Page):
         """The style sheet does the spacing."""
 
     def heading(self, text: str) -> None:
-        self.sections.append(Section(text.removesuffix(":")))
+        self.sections.append(Section(text))
 
     def paragraph(self, text: str, *, style: str = "", lead: str = "") -> None:
         if text:

@@ -17,7 +17,7 @@ from optagent.report.html.render import render
 from optagent.report.llm_usage import add_usage, add_withheld
 from optagent.report.memo import audit, contract, market, payoff, verdict
 from optagent.report.panel import consensus_text, review_texts
-from optagent.research.cautions import cautions
+from optagent.research.cautions import cautions, likely_ask, likely_cost
 from optagent.research.rules import RULE_NAMES
 
 _CHARTS = {
@@ -118,8 +118,10 @@ def _tiles(outcome: Outcome, measured: Market) -> list[Tile]:
         day = min(measured.exit_time.date(), focus.expiry)
         move = percent(price / spot - 1, signed=True)
         needed = Tile("Breaks even at", usd(price), f"{move} by {day:%a %m-%d}")
+    ask_now = likely_ask(measured, focus)
+    likely = ask_now and f"likely {usd(likely_cost(outcome.snapshot, ask_now), 0)} now"
     return [
-        Tile("Max loss", usd(focus.max_loss), "one contract"),
+        Tile("Max loss", usd(focus.max_loss), likely or "one contract"),
         needed,
         Tile("Chance of profit", percent(odds.chance_of_profit, 0), "with no view"),
         Tile("Expected", usd(odds.expected_profit, 0, signed=True), "with no view"),

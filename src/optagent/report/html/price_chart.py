@@ -13,6 +13,7 @@ from optagent.report.html.scales import as_dollars, date_scale, number_scale
 from optagent.research.projection import Cone, cone
 
 _LEAST_HISTORY = timedelta(days=60)
+_LONG_WEEKEND = timedelta(days=4)  # over a longer gap, a line to the spot would invent prices
 
 
 def price_chart(outcome: Outcome, market: Market) -> Plot:
@@ -30,8 +31,9 @@ def price_chart(outcome: Outcome, market: Market) -> Plot:
         caption=_caption(spread, has_history=bool(days)),
         wide=True,
     )
-    if days:
-        plot.line(map(date.toordinal, [*days, today]), [*closes, spot], "ink", "Close")
+    if days and today - days[-1] <= _LONG_WEEKEND:
+        days, closes = [*days, today], [*closes, spot]
+    plot.line(map(date.toordinal, days), closes, "ink", "Close")
     if spread:
         ahead, quantiles = [day.toordinal() for day in spread.days], spread.prices
         for inset, style in enumerate(("outer", "inner")):

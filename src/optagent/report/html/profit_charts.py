@@ -41,7 +41,7 @@ def payoff_chart(outcome: Outcome, market: Market) -> Plot | None:
     plot = Plot(
         "Payoff",
         number_scale(prices, as_dollars),
-        number_scale([0, *curves.today, *curves.at_expiry], as_dollars, margin=0.06),
+        number_scale([0, *curves.today, *curves.at_expiry], as_dollars, margin=0.06, most=9),
         caption="Profit on one contract, after fees. Before expiry it is sold at a modelled bid.",
         x_title="Share price",
     )

@@ -25,13 +25,15 @@ class Scale:
         return self.low <= value <= self.high
 
 
-def number_scale(values: Iterable[float], wording: Wording, *, margin: float = 0.0) -> Scale:
+def number_scale(
+    values: Iterable[float], wording: Wording, *, margin: float = 0.0, most: int = _MOST_TICKS
+) -> Scale:
     """Over the finite values, with a tick at each round step."""
     finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
     low, high = min(finite), max(finite)
     room = margin * (high - low) if high - low > 1e-9 else abs(high) / 10 or 1
     low, high = low - (room if low else 0), high + room  # bars stand on their zero
-    step = round_step((high - low) / (_MOST_TICKS - 0.5))
+    step = round_step((high - low) / (most - 0.5))
     ticks = (step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1))
     return Scale(low, high, tuple((tick, wording(tick, step)) for tick in ticks))
 

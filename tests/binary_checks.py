@@ -1,0 +1,92 @@
+"""The single binary, as someone without Python runs it.
+
+It must be built first, so pytest collects this file only by name: see scripts/check_binary.
+"""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from optagent import __version__
+from tests.support.llm_server import PROVIDERS, LlmServer
+from tests.support.runs import Finished, cli
+
+ROOT = Path(__file__).parents[1]
+BINARY = ROOT / "dist" / "optagent"
+MOST_BYTES = 130_000_000
+DEMO = ("analyze", "DEMO", "--view", "bullish", "--max-loss", "500")
+
+
+@pytest.fixture(scope="module")
+def only_the_binary(tmp_path_factory):
+    """The whole PATH, away from the checkout."""
+    return Path(shutil.copy(BINARY, tmp_path_factory.mktemp("bin"))).parent
+
+
+@pytest.fixture
+def binary(only_the_binary, tmp_path, monkeypatch):
+    folder, scratch = tmp_path / "empty", tmp_path / "tmp"
+    folder.mkdir()
+    scratch.mkdir()
+    monkeypatch.chdir(folder)
+    bare = {"PATH": only_the_binary, "HOME": tmp_path / "user", "TMPDIR": scratch}
+
+    def run(*arguments, **variables):
+        done = subprocess.run(
+            ["optagent", *arguments],
+            env={**bare, "LANG": "C.UTF-8", **variables},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert not list(scratch.iterdir()), "it left its unpacked files behind"
+        return Finished(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+def test_it_is_one_small_file_of_this_version(binary):
+    assert BINARY.stat().st_size <= MOST_BYTES
+    assert binary("--version").out == f"optagent {__version__}\n"
+
+
+def test_it_writes_the_packages_memo_and_page_and_replays_them(binary):
+    assert binary(*DEMO, "--html", "memo.html").out == cli(*DEMO).out
+    assert "DEMO260417C00105000" in Path("memo.html").read_text(encoding="utf-8")
+    assert "same" in binary("replay", "last").out
+    assert json.loads(binary("ledger", "verify", "--json").out)["rows"] == 1
+
+
+def test_it_replays_the_committed_fixtures(binary):
+    fixtures = sorted(ROOT.glob("tests/fixtures/DEMO*.json"))
+    assert binary("replay", *fixtures).out.count("same") == len(fixtures) > 0
+
+
+@pytest.mark.parametrize(("command", "count"), [("screen", "triggered"), ("backtest", "signals")])
+def test_it_finds_its_strategies(binary, command, count):
+    arguments = (command, "--strategy", "oversold_rebound", "--universe", "demo", "--json")
+    assert json.loads(binary(*arguments).out)[count] == json.loads(cli(*arguments).out)[count] > 0
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_each_model_client_reaches_a_loopback_server(binary, provider):
+    claims = [{"text": "The share trades at $101.40.", "facts": ["spot"]}]
+    pick = {"action": "LONG_CALL", "contract": "DEMO260417C00105000"}
+    with LlmServer() as server:
+        server.script({**pick, "confidence": 0.5, "claims": claims, "risks": claims})
+        flags = ("--enable-llm", "--provider", provider, "--json")
+        row = json.loads(binary(*DEMO, *flags, **server.environment(provider)).out)
+    assert [seen.provider for seen in server.requests] == [provider]
+    assert row["verdict"].items() >= {**pick, "decided_by": "llm", "claims": claims}.items()
+
+
+def test_yfinance_loads_and_what_is_left_out_says_so(binary):
+    found = {each["name"]: each for each in json.loads(binary("doctor", "--json").out)["findings"]}
+    assert found["yfinance"]["status"] == found["llm"]["status"] == "ok"
+    for extra in ("ml", "moomoo"):
+        assert "The single binary leaves it out" in found[extra]["advice"]
+    assert "The single binary leaves it out" in " ".join(binary(*DEMO, "--enable-ml").out.split())
