@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,3 +66,12 @@ def test_no_wording_hides_a_changed_leading_digit():
 )
 def test_only_the_unsupported_figures_are_named(text, named):
     assert ungrounded(text, [FACTS["spot"]]) == named
+
+
+def test_importing_the_check_compiles_no_pattern():
+    script = """
+import re, optagent.model.facts, optagent.model.symbols, optagent.model.text, optagent.research
+re._compile = None
+import optagent.research.figures
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

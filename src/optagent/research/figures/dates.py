@@ -15,7 +15,7 @@ _NAME = rf"(?P<month>{MONTH})\.?"
 _DAY = r"(?P<day>[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>20\d\d)"
 _FORMS = [
-    re.compile(_START + form, re.IGNORECASE)
+    f"(?i){_START}{form}"
     for form in (
         rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d|\.\d)",
         rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w%-]|\.\d)",
@@ -60,8 +60,8 @@ def take_dates(text: str) -> tuple[list[WrittenDate], str]:
     """The dates, and the text without them."""
     dates: list[WrittenDate] = []
     for form in _FORMS:
-        dates += map(_written, form.finditer(text))
-        text = form.sub(GAP, text)
+        dates += map(_written, re.finditer(form, text))
+        text = re.sub(form, GAP, text)
     return dates, text
 
 

@@ -18,7 +18,8 @@ _LABELS = (
     rf"{_INDICATOR}-{_WINDOW}",
     rf"{_WINDOW}[- ]?[DES]MA",
     rf"(?:{_WINDOWS}[- ](?:day|session|period)|52[- ]week|1[- ]year)s? {_MEASURE}s?",
-    r"(?:13[- ]week|3[- ]month|(?:2|5|10|30)[- ]year) (?:US )?(?:Treasur\w+|(?:T-)?bill|yield|note)s?",
+    r"(?:13[- ]week|3[- ]month|(?:2|5|10|30)[- ]year) (?:US )?"
+    r"(?:Treasur\w+|(?:T-)?bill|yield|note)s?",
     r"25[- ]delta (?:put[- /]call )?(?:skew|risk reversal)",
     r"1[- ](?:standard[- ]deviation|sigma|SD)",
     r"(?:1|a single) (?:contract|lot)",
@@ -30,20 +31,20 @@ _LABELS = (
     r"(?:call|put)\d(?:\.[a-z_]+)?",
     r"DEMO\d\d",
 )
-_STANDS_ALONE = r"(?<![\w$])(?<!\d[.,])(?:{})(?![\w%]|[.,]\d)"
-_LABEL = re.compile(_STANDS_ALONE.format("|".join(_LABELS)), re.IGNORECASE)
-_LOOK_BACK = re.compile(r"\b(\d+)[- ](day|session|week|month|year|delta)", re.IGNORECASE)
-_SCALE = re.compile(r"from (-?\d+) \(\w+\) to (\d+)")
-_MODEL_NAME = re.compile(r"\b[A-Z]{1,3}\d{1,3}[A-Z]?\b(?![.,]\d)")
+_STANDS_ALONE = r"(?i)(?<![\w$])(?<!\d[.,])(?:{})(?![\w%]|[.,]\d)"
+_LABEL = _STANDS_ALONE.format("|".join(_LABELS))
+_LOOK_BACK = r"(?i)\b(\d+)[- ](day|session|week|month|year|delta)"
+_SCALE = r"from (-?\d+) \(\w+\) to (\d+)"
+_MODEL_NAME = r"\b[A-Z]{1,3}\d{1,3}[A-Z]?\b(?![.,]\d)"
 
 GAP = " | "  # stands in for what has been dealt with, so that its neighbours do not join up
 
 
 def without_labels(text: str, cited: Sequence[Fact]) -> str:
-    text = _LABEL.sub(" _ ", text)
+    text = re.sub(_LABEL, " _ ", text)
     names = [name for fact in cited for name in _names(fact)]
     if names:
-        text = re.sub(_STANDS_ALONE.format("|".join(names)), " _ ", text, flags=re.IGNORECASE)
+        text = re.sub(_STANDS_ALONE.format("|".join(names)), " _ ", text)
     return " ".join(text.split())
 
 
@@ -51,14 +52,15 @@ def _names(fact: Fact) -> list[str]:
     """Its id, the windows and scale in its label, and product names such as H200 in its text."""
     names = [re.escape(fact.id)] if re.search(r"\d", fact.id) else []
     if isinstance(fact.value, str):
-        names += _MODEL_NAME.findall(fact.value)
+        names += re.findall(_MODEL_NAME, fact.value)
     if not fact.untrusted:
-        for count, unit in _LOOK_BACK.findall(fact.label):
+        for count, unit in re.findall(_LOOK_BACK, fact.label):
             spelt = "(?:trading )?(?:day|session)" if unit in ("day", "session") else unit
             names.append(f"{count}(?:[- ]{spelt}s?|-?{unit[0]}r?)")
         if "year on year" in fact.label:
             names.append("(?:1[- ]year|12[- ]month)s?")
         names += [
-            rf"{low}(?:-| | and |-to-| to )\+?{high}" for low, high in _SCALE.findall(fact.label)
+            rf"{low}(?:-| | and |-to-| to )\+?{high}"
+            for low, high in re.findall(_SCALE, fact.label)
         ]
     return names

@@ -53,16 +53,15 @@ _UNITS = (
     (r"hours?|minutes?|quarters?|euros?|pounds?|yen|EUR|GBP|JPY|CAD|[€£¥]", Kind.FOREIGN, 1),
 )
 _UNIT = "|".join(pattern for pattern, _, _ in _UNITS)
-_QUANTITY = re.compile(
-    r"(?<![\w.])(?<!\d,)(?:(?<![%)/+])(?P<sign>[-+]))?"
+_QUANTITY = (
+    r"(?i)(?<![\w.])(?<!\d,)(?:(?<![%)/+])(?P<sign>[-+]))?"
     r"(?P<currency>(?:US)?\$ ?|USD ?|[€£¥])?(?P<inner_sign>(?<=\$)[-+])?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?![.,]?\d)"
     rf"(?:st|nd|rd|th| ?(?P<scale>{'|'.join(_SCALES)})\b)?"
-    rf"(?:[- ]?(?P<unit>{_UNIT})(?!\w)|(?=(?-i:[CP])\b)|(?!\w))",
-    re.IGNORECASE,
+    rf"(?:[- ]?(?P<unit>{_UNIT})(?!\w)|(?=(?-i:[CP])\b)|(?!\w))"
 )
-_RANGE_UNIT = re.compile(rf"(?: ?- ?| to )[\d.]+ ?(?P<unit>{_UNIT})(?!\w)", re.IGNORECASE)
-_HEDGE = re.compile(r"(?:\b(?:about|around|roughly|approximately|nearly|almost|some|near) |~ ?)$")
+_RANGE_UNIT = rf"(?i)(?: ?- ?| to )[\d.]+ ?(?P<unit>{_UNIT})(?!\w)"
+_HEDGE = r"(?:\b(?:about|around|roughly|approximately|nearly|almost|some|near) |~ ?)$"
 
 _MOTION = {
     -1: r"(?<!break )(?<!breaks )down|f[ae]ll(?:s|en|ing)?\b(?! (?:in|out|with|on\b|after|before))"
@@ -88,7 +87,7 @@ _FILLER = (
 )
 
 
-def _cues() -> list[tuple[re.Pattern[str], bool, int, str]]:
+def _cues() -> list[tuple[str, bool, int, str]]:
     """(pattern, whether it looks before the number, sign, source), the strongest first."""
     noun = r"(?:(?:[a-z]+ ){1,2}of |at )?"  # "a negative expected profit of"
     cues = [(rf"\b(?:minus |negative {noun})$", True, -1, "symbol")]
@@ -105,16 +104,16 @@ def _cues() -> list[tuple[re.Pattern[str], bool, int, str]]:
         for sign, words in table.items():
             distant = rf"\b(?:{words})(?: [\w'&-]+){{0,5}} by(?: {_FILLER})? $"
             cues.append((distant, True, sign, source))
-    return [(re.compile(pattern), *rest) for pattern, *rest in cues]  # type: ignore[misc]
+    return cues
 
 
 _CUES = _cues()
-_EITHER_WAY = re.compile(r"up or down|down or up|higher or lower|above or below|plus or minus")
+_EITHER_WAY = r"up or down|down or up|higher or lower|above or below|plus or minus"
 
 
 def take_quantities(text: str) -> tuple[list[Quantity], str]:
     """The well-formed numbers, and the text without them."""
-    return list(map(_quantity, _QUANTITY.finditer(text))), _QUANTITY.sub(GAP, text)
+    return list(map(_quantity, re.finditer(_QUANTITY, text))), re.sub(_QUANTITY, GAP, text)
 
 
 def _quantity(found: re.Match[str]) -> Quantity:
@@ -123,7 +122,7 @@ def _quantity(found: re.Match[str]) -> Quantity:
     kind, factor = _unit(found)
     digits = found["digits"].replace(",", "")
     size, slack = float(digits), 0.5 * 10.0 ** -len(digits.partition(".")[2])
-    if _HEDGE.search(before):
+    if re.search(_HEDGE, before):
         # "About 1,200" is good to the hundred, but two digits always count.
         figures = digits.replace(".", "").lstrip("0")
         slack *= 10.0 ** min(len(figures) - len(figures.rstrip("0")), max(len(figures) - 2, 0), 12)
@@ -137,7 +136,7 @@ def _quantity(found: re.Match[str]) -> Quantity:
 def _unit(found: re.Match[str]) -> tuple[Kind, float]:
     if found["currency"] in ("€", "£", "¥"):
         return Kind.FOREIGN, 1
-    shared = _RANGE_UNIT.match(found.string, found.end())  # the 25 in "25 to 27%"
+    shared = re.compile(_RANGE_UNIT).match(found.string, found.end())  # the 25 in "25 to 27%"
     unit = found["unit"] or (shared["unit"] if shared and not found["currency"] else "")
     for pattern, kind, factor in _UNITS:
         if re.fullmatch(pattern, unit, re.IGNORECASE) and not found["currency"]:
@@ -148,8 +147,8 @@ def _unit(found: re.Match[str]) -> tuple[Kind, float]:
 def _direction(symbol: str | None, before: str, after: str) -> tuple[int, str]:
     if symbol:
         return int(f"{symbol}1"), "symbol"
-    before, after = _EITHER_WAY.sub("_", before), _EITHER_WAY.sub("_", after)
+    before, after = re.sub(_EITHER_WAY, "_", before), re.sub(_EITHER_WAY, "_", after)
     for pattern, looks_before, sign, source in _CUES:
-        if pattern.search(before) if looks_before else pattern.match(after):
+        if re.search(pattern, before) if looks_before else re.match(pattern, after):
             return sign, source
     return 0, ""

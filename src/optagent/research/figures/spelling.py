@@ -33,44 +33,39 @@ _TEN = rf"(?:{'|'.join(_TENS.split())})"
 _DIGIT = rf"(?:{'|'.join(_SMALL.split()[:10])})\b"
 _UNDER_100 = rf"(?:{_TEN}[- ]{_DIGIT}|(?:{'|'.join(_CARDINALS)})\b)"
 _UNDER_1000 = rf"(?:(?:an?|{_UNDER_100}) hundred\b(?:(?: and)? {_UNDER_100})?|{_UNDER_100})"
-_CARDINAL = re.compile(
-    rf"\b(?P<whole>{_UNDER_1000}(?: thousand(?:,| and)? {_UNDER_1000})?)"
-    rf"(?: point (?P<decimals>{_DIGIT}(?:[- ]{_DIGIT})*)|(?P<half>[- ]and[- ]a[- ]half\b))?",
-    re.IGNORECASE,
+_CARDINAL = (
+    rf"(?i)\b(?P<whole>{_UNDER_1000}(?: thousand(?:,| and)? {_UNDER_1000})?)"
+    rf"(?: point (?P<decimals>{_DIGIT}(?:[- ]{_DIGIT})*)|(?P<half>[- ]and[- ]a[- ]half\b))?"
 )
 _NTH = rf"(?:{_TEN}[- ])?(?:{'|'.join(_ORDINALS)})\b"
-_ORDINAL = re.compile(
-    rf"\b(?P<month>{MONTH}\.? (?:the )?)?(?P<nth>{_NTH})"
-    rf"(?(month)|(?= (?:of {MONTH}|percentile|straight|consecutive)))",
-    re.IGNORECASE,
+_ORDINAL = (
+    rf"(?i)\b(?P<month>{MONTH}\.? (?:the )?)?(?P<nth>{_NTH})"
+    rf"(?(month)|(?= (?:of {MONTH}|percentile|straight|consecutive)))"
 )
-_FRACTION = re.compile(
-    r"(?<!first )(?<!second )(?<!and a )(?<!and-a-)(?!(?<=and[- ])a[- ]half)\b"
+_FRACTION = (
+    r"(?i)(?<!first )(?<!second )(?<!and a )(?<!and-a-)(?!(?<=and[- ])a[- ]half)\b"
     r"(?:(?P<count>an?|one|two|three|four)[- ](?P<part>half|third|quarter|fifth|tenth)s?\b"
     r"(?:(?<!quarter)(?<!quarters)|(?= of\b)|(?<=three-quarters))|half\b(?![- ](?:day|year|life)))"
-    r"(?P<of> (?:of )?an?(?= (?:percent|point|dollar)))?",
-    re.IGNORECASE,
+    r"(?P<of> (?:of )?an?(?= (?:percent|point|dollar)))?"
 )
 _MULTIPLES = {"twice": 2, "doubl": 2, "tripl": 3, "quadrupl": 4, "halv": 0.5}
-_MULTIPLE = re.compile(
-    r"\b(twice|doubl|tripl|quadrupl|halv)(?:e|es|ed|ing)?\b(?![- ](?:top|bottom|witch|edged|check))",
-    re.IGNORECASE,
+_MULTIPLE = (
+    rf"(?i)\b({'|'.join(_MULTIPLES)})(?:e|es|ed|ing)?\b(?![- ](?:top|bottom|witch|edged|check))"
 )
-_A_SCALE = re.compile(r"\ba (?=(?:thousand|million|billion|trillion|dozen)\b)", re.IGNORECASE)
-_A_SPAN = re.compile(
-    r"\b(?:(?<=\bin )|(?<=\bis )|(?<=within )|(?<=\bover )|(?<=from )|(?<=than )|(?<=about ))"
-    r"a(?= (?:week|month|year)\b)|\ba(?= (?:day|week|month|year) (?:away|out|off|ago|from now))",
-    re.IGNORECASE,
+_A_SCALE = r"(?i)\ba (?=(?:thousand|million|billion|trillion|dozen)\b)"
+_A_SPAN = (
+    r"(?i)\b(?:(?<=\bin )|(?<=\bis )|(?<=within )|(?<=\bover )|(?<=from )|(?<=than )|(?<=about ))"
+    r"a(?= (?:week|month|year)\b)|\ba(?= (?:day|week|month|year) (?:away|out|off|ago|from now))"
 )
-_FOLD = re.compile(r"(?<=[a-z])(?<!\bmani)(?<!\bun)fold\b", re.IGNORECASE)
+_FOLD = r"(?i)(?<=[a-z])(?<!\bmani)(?<!\bun)fold\b"
 # "One" and "zero" are ordinary words too: "the better one", "could go to zero".
-_COUNTED = re.compile(
-    r"[- ]?(?:%|percent|per cent|dollar|cent\b|day|week|month|year|session|point|vol\b|basis"
-    r"|hour|minute|thousand|million|billion|trillion|in \w+|out of)",
-    re.IGNORECASE,
+_COUNTED = (
+    r"(?i)[- ]?(?:%|percent|per cent|dollar|cent\b|day|week|month|year|session|point|vol\b|basis"
+    r"|hour|minute|thousand|million|billion|trillion|in \w+|out of)"
 )
 _A_THRESHOLD = ("to ", "toward ", "towards ", "above ", "below ", "non-")
-_LOOKALIKES = str.maketrans(dict.fromkeys("−‐‑‒–", "-") | dict.fromkeys("“”", '"') | {"×": "x"})
+# The minus sign and four dashes, curly quotes, and the multiplication sign.
+_LOOKALIKES = str.maketrans("\u2212\u2010\u2011\u2012\u2013\u201c\u201d\u00d7", '-----""x')
 
 
 def normalised(text: str) -> str:
@@ -82,10 +77,10 @@ def normalised(text: str) -> str:
 
 def in_digits(text: str) -> str:
     """`twenty-seven point three percent` becomes `27.3 percent`, and `twice` becomes `2x`."""
-    text = _ORDINAL.sub(_ordinal, _A_SPAN.sub("1", _FOLD.sub("-fold", text)))
-    text = _FRACTION.sub(_fraction, text)
-    text = _MULTIPLE.sub(lambda found: f"{_MULTIPLES[found[1].lower()]}x", text)
-    return _A_SCALE.sub("1 ", _CARDINAL.sub(_cardinal, text))
+    text = re.sub(_ORDINAL, _ordinal, re.sub(_A_SPAN, "1", re.sub(_FOLD, "-fold", text)))
+    text = re.sub(_FRACTION, _fraction, text)
+    text = re.sub(_MULTIPLE, lambda found: f"{_MULTIPLES[found[1].lower()]}x", text)
+    return re.sub(_A_SCALE, "1 ", re.sub(_CARDINAL, _cardinal, text))
 
 
 def _words(text: str) -> list[str]:
@@ -104,7 +99,7 @@ def _fraction(found: re.Match[str]) -> str:
 
 def _cardinal(found: re.Match[str]) -> str:
     word = found[0].lower()
-    if not _COUNTED.match(found.string, found.end()):
+    if not re.compile(_COUNTED).match(found.string, found.end()):
         before = found.string[: found.start()].lower()
         if word == "one" or (word == "zero" and before.endswith(_A_THRESHOLD)):
             return found[0]
