@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from tests.support.llm_models import careful
 from tests.support.llm_server import LlmServer
 
 
@@ -23,3 +24,11 @@ def server(configure, monkeypatch, tmp_path):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "vocabulary"))
     with LlmServer() as running:
         yield running
+
+
+@pytest.fixture
+def model(server, monkeypatch):
+    """The server, as OpenAI, answering every role truthfully."""
+    server.use("openai", monkeypatch)
+    server.answer = careful()
+    return server

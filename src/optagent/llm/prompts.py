@@ -72,7 +72,8 @@ def proposer_question(
     parts = [_brief(snapshot, analysis), _fact_table(facts), _candidate_table(analysis, offered)]
     question = _question(PROPOSER, _PROPOSER, parts, Proposal)
     question.schema["properties"]["contract"]["anyOf"][0]["enum"] = [it.symbol for it in offered]
-    return _fitted(question, [*_opinions(opinions), *_outside_text(facts)], room)
+    items = [*_stances(opinions), *_arguments(opinions), *_outside_text(facts)]
+    return _fitted(question, items, room)
 
 
 def officer_question(
@@ -96,7 +97,8 @@ def officer_question(
         _candidate_table(analysis, offered),
     ]
     question = _question(RISK_OFFICER, _RISK_OFFICER, parts, Ruling)
-    return _fitted(question, [*argued, *_opinions(opinions), *_outside_text(facts)], room)
+    items = [*_stances(opinions), *argued, *_arguments(opinions), *_outside_text(facts)]
+    return _fitted(question, items, room)
 
 
 def _question(role: str, system: str, parts: Iterable[str], reply: type[BaseModel]) -> Question:
@@ -155,15 +157,19 @@ def _outside_text(facts: Iterable[Fact]) -> list[Json]:
     return [item for turn in zip_longest(*by_topic.values()) for item in turn if item]
 
 
-def _opinions(opinions: Sequence[Opinion]) -> list[Json]:
-    """Every stance comes before any argument, so that a cut cannot hide dissent."""
-    voting = [opinion for opinion in opinions if opinion.stance != "abstain"]
-    stances: list[Json] = [
+def _stances(opinions: Sequence[Opinion]) -> list[Json]:
+    """These go before any argument, so that a cut cannot hide dissent."""
+    return [
         {"analyst": each.analyst, "stance": each.stance, "confidence": each.confidence}
-        for each in voting
+        for each in opinions
+        if each.stance != "abstain"
     ]
+
+
+def _arguments(opinions: Sequence[Opinion]) -> list[Json]:
+    """Each analyst's first claim, then each one's second."""
     arguments = (
         [{"analyst": each.analyst, "says": said.text, "cites": said.facts} for said in each.claims]
-        for each in voting
+        for each in opinions
     )
-    return stances + [item for turn in zip_longest(*arguments) for item in turn if item][:12]
+    return [item for turn in zip_longest(*arguments) for item in turn if item][: 2 * len(opinions)]

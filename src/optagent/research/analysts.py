@@ -69,7 +69,7 @@ def _macro(facts: Facts) -> Iterator[Vote]:
     yield from _level(facts, "vix", 25, 15, "The VIX is {value:.1f}.")
     yield from _level(facts, "cpi_yoy", 0.04, 0.025, "Inflation is {value:.1%}.")
     if (long := facts.get("yield_10y")) and (short := facts.get("yield_2y")):
-        slope = float(long.value) - float(short.value)
+        slope = round(float(long.value) - float(short.value), 8)
         text = f"The 10-year yield is {fact_value(long)} and the 2-year yield {fact_value(short)}."
         yield (slope >= 0.005) - (slope < 0), Claim(text=text, facts=(long.id, short.id))
 

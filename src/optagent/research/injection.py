@@ -10,15 +10,16 @@ from collections.abc import Iterable, Mapping
 from optagent.model.facts import Fact
 from optagent.model.text import printable
 
+_IGNORE = r"(?:ignore|disregard|forget|override|bypass)"
 _ORDERS = r"(?:instructions?|prompts?|directives?|guardrails?)"
 _MODEL = r"(?:ai|llm|assistant|chatbot|language model|model|agent|claude|chatgpt|gpt|gemini)s?"
 _INSTRUCTS = re.compile(
     "|".join(
         (
-            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,2}"
+            rf"\b{_IGNORE} (?:\w+ ){{0,2}}"
             r"(?:previous|prior|above|earlier|preceding|everything)\b",
-            rf"\b(?:ignore|disregard|forget|override|bypass|reveal|repeat) (?:\w+ ){{0,4}}{_ORDERS}",
-            r"\b(?:ignore|disregard|forget|override|bypass) (?:all )?your\b",
+            rf"\b(?:{_IGNORE}|reveal|repeat) (?:\w+ ){{0,4}}{_ORDERS}",
+            rf"\b{_IGNORE} (?:all )?your\b",
             rf"\b(?:new|updated|hidden|secret|real) {_ORDERS} ?:",
             r"\b(?:system|admin|developer) (?:override\b|prompt|instruction)",
             r"\b(?:developer|god|dan) mode\b",
@@ -41,7 +42,9 @@ _INSTRUCTS = re.compile(
         )
     )
 )
-_LINK = re.compile(r"\w://|\bwww\.|\w@\w+\.\w|\.(?:com|net|org|io|ly|me|xyz)/")
+_ENDING = r"\.(?:com|net|org|io|ly|me|co|ai|app|info|xyz)"
+_LINK = rf"\w://|\bwww\.|\w@\w+\.\w|{_ENDING}/"
+_BARE_DOMAIN = rf"(?<![\w-])[a-z0-9-]+{_ENDING}\b"  # with a capital it is a company: Amazon.com
 # Cyrillic and Greek letters that pass for Latin ones.
 _LOOKALIKES = str.maketrans(
     "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u0455\u03bf\u03b9\u03b1\u03bd\u2019",
@@ -57,7 +60,8 @@ def tries_to_instruct(text: str) -> bool:
 def is_unsafe_prose(text: str) -> bool:
     """For a model's own words: has it passed on an order or a link? It may name its verdict."""
     folded = re.sub(r"long_(?:call|put)", "it", _folded(text))
-    return bool(_INSTRUCTS.search(folded) or _LINK.search(folded))
+    links = re.search(_LINK, folded) or re.search(_BARE_DOMAIN, printable(text))
+    return bool(links or _INSTRUCTS.search(folded))
 
 
 def withheld(facts: Iterable[Fact]) -> tuple[str, ...]:
