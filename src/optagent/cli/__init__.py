@@ -1,5 +1,5 @@
 """The command line: one module a command, each of which parses, calls and prints."""
 
-from optagent.cli.app import main
+from optagent.cli.process import main
 
 __all__ = ["main"]

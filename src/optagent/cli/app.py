@@ -1,9 +1,6 @@
 """The command tree, and the one place where errors become exit statuses."""
 
-import codecs
-import io
-import os
-import sys
+import errno
 from importlib import import_module
 from typing import Annotated
 
@@ -12,7 +9,6 @@ import typer
 from optagent import __version__
 
 COMMANDS = "analyze chain screen backtest score replay ledger fetch cost doctor"
-_LOOKALIKES = {"—": "-", "–": "-", "−": "-", "×": "x", "®": "(R)", "’": "'"}
 
 app = typer.Typer(
     name="optagent",
@@ -49,42 +45,18 @@ def _options(
 ) -> None: ...
 
 
-def main() -> None:
-    # The arrays are small: a pool of threads would cost more to start than it saves.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    codecs.register_error("lookalike", _lookalike)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="lookalike")
-    try:
-        try:
-            app(prog_name="optagent")
-        finally:
-            sys.stdout.flush()
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except BrokenPipeError:
-        # Python flushes again at exit, and would complain of the same pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except Exception as error:
-        sys.exit(report_error(error))
-
-
 def report_error(error: Exception) -> int:
     """Print one line, never a traceback, and give the exit status."""
     from optagent.cli.output import note
-    from optagent.model.errors import OptagentError
+    from optagent.model.errors import OptagentError, RecordError
 
+    if isinstance(error, RecordError) and isinstance(error.__context__, Exception):
+        report_error(error.__context__)  # the failure that was being recorded
     if isinstance(error, OptagentError):
         note(f"Error: {error}")
         return error.exit_status
-    note(f"Internal error: {type(error).__name__}: {error}")
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        note(f"Error: {error.strerror}.")
+    else:
+        note(f"Internal error: {type(error).__name__}: {error}")
     return OptagentError.exit_status
-
-
-def _lookalike(error: UnicodeError) -> tuple[str, int]:
-    """For a console that is not UTF-8."""
-    assert isinstance(error, UnicodeEncodeError)
-    unwritable = error.object[error.start : error.end]
-    return "".join(_LOOKALIKES.get(char, "?") for char in unwritable), error.end

@@ -1,7 +1,7 @@
 """How figures are written, everywhere."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from optagent.model.facts import Fact, Unit
 from optagent.model.sessions import NEW_YORK
@@ -29,6 +29,11 @@ def some_of(names: Sequence[str], most: int = 8) -> str:
 
 def clock(moment: datetime) -> str:
     return f"{moment.astimezone(NEW_YORK):%Y-%m-%d %H:%M} ET"
+
+
+def weekday(day: date) -> str:
+    """In English, where `%a` would follow the locale of a program that embeds optagent."""
+    return ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")[day.weekday()]
 
 
 def span(length: timedelta) -> str:

@@ -1,12 +1,10 @@
 """One analysis: gather, assess, decide, render, validate, record."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from optagent.model.analysis import Analysis
 from optagent.model.base import Json
-from optagent.model.errors import RecordError
 from optagent.model.llm import LlmOptions
 from optagent.model.outcome import Outcome
 from optagent.model.request import Request
@@ -70,8 +68,7 @@ def run(
         page = memo(outcome)
         row, payloads = recording.finished(outcome, page, consultation)
     except Exception as error:
-        with suppress(RecordError):  # the first error is the one that the user must see
-            ledger.append(*recording.failed(request, settings, snapshot, consultation, error))
+        ledger.append(*recording.failed(request, settings, snapshot, consultation, error))
         raise
     return Run(outcome, ledger.append(row, payloads), page)
 

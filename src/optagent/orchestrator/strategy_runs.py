@@ -1,14 +1,14 @@
 """What screens and back-tests share: a strategy with its thresholds, and one ledger row a run."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, ValidationError
 
 from optagent import __version__
 from optagent.model.base import Frozen, Json
-from optagent.model.errors import InputError, RecordError, UnavailableError, first_problem
+from optagent.model.errors import InputError, UnavailableError, first_problem
 from optagent.model.text import plain
 from optagent.model.universe import UniverseRequest
 from optagent.model.verdict import SkipReason
@@ -73,8 +73,7 @@ def failure_recorded(kind: str, request: UniverseRequest) -> Iterator[None]:
             reason = SkipReason.CRITICAL_PROVIDER_UNAVAILABLE
         name, message = plain(request.strategy, 80), plain(str(error), 500)
         row = {"kind": kind, "strategy": name, "skip_reason": reason.value, "error": message}
-        with suppress(RecordError):  # the first error is the one to report
-            record(*rebuild_failure(row), {})
+        record(*rebuild_failure(row), {})
         raise
 
 

@@ -4,7 +4,7 @@ from optagent.model.analysis import Market
 from optagent.model.base import SHARES_PER_CONTRACT
 from optagent.model.candidate import Candidate
 from optagent.model.outcome import Outcome
-from optagent.model.wording import counted, percent, usd
+from optagent.model.wording import counted, percent, usd, weekday
 from optagent.report.page import Page
 from optagent.research.cautions import cautions, likely_ask, likely_cost
 from optagent.research.scenarios import market_chance_of_reaching
@@ -70,8 +70,9 @@ def add_shortlist(page: Page, outcome: Outcome, *, verbose: bool) -> None:
     header = (title, "Ask", "Max loss", "Delta", "Needs", "Chance", "No view", "If right")
     page.table(header, map(_shortlist_row, shown))
     if focus is None and analysis.market:
+        exit_day = analysis.market.exit_time.date()
         page.paragraph(
-            f"Needs: the move that breaks even by {analysis.market.exit_time:%a %Y-%m-%d}. Chance "
+            f"Needs: the move that breaks even by {weekday(exit_day)} {exit_day}. Chance "
             "of profit and expected profit have no view; `If right` assumes a modest one.",
             style="dim",
         )
@@ -108,7 +109,8 @@ def _cost(outcome: Outcome, market: Market, contract: Candidate) -> list[str]:
 
 
 def _needs(market: Market, contract: Candidate, breakeven: float | None) -> str:
-    day = f"{min(market.exit_time.date(), contract.expiry):%a %Y-%m-%d}"
+    exit_day = min(market.exit_time.date(), contract.expiry)
+    day = f"{weekday(exit_day)} {exit_day}"
     if breakeven is None:
         return f"No share price breaks even by the exit on {day}."
     return f"{_price(market, breakeven)} to break even at the exit, {day}."

@@ -4,7 +4,7 @@ from optagent.model.outcome import Outcome
 from optagent.model.payloads import Quote
 from optagent.model.snapshot import Origin, Snapshot
 from optagent.model.verdict import Action, Claim
-from optagent.model.wording import clock, percent, usd
+from optagent.model.wording import clock, percent, usd, weekday
 from optagent.report.page import Page
 from optagent.research.market import chain_time
 
@@ -27,7 +27,7 @@ def terms(outcome: Outcome) -> str:
     parts += [f"max loss {usd(prefs.max_loss).removesuffix('.00')}"] if prefs.max_loss else []
     quoted = chain_time(outcome.snapshot)
     if outcome.analysis.market and clock(quoted) != clock(outcome.snapshot.as_of):
-        parts.append(f"quotes of {quoted:%a %m-%d %H:%M}")
+        parts.append(f"quotes of {weekday(quoted)} {quoted:%m-%d %H:%M}")
     return ", ".join(parts)
 
 

@@ -1,0 +1,63 @@
+"""The program as a process: its console, Ctrl-C, a closed pipe, and its exit status."""
+
+import codecs
+import io
+import os
+import sys
+from contextlib import suppress
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # 128 plus the signal, as a shell reports it
+_LOOKALIKES = {"—": "-", "–": "-", "−": "-", "×": "x", "®": "(R)", "’": "'"}
+
+
+def main() -> None:
+    # The arrays are small: a pool of threads would cost more to start than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    codecs.register_error("lookalike", _lookalike)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="lookalike")
+    try:
+        _run_command()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        sys.exit(_PIPE_CLOSED)
+    finally:
+        _drop_unwritable_output()
+
+
+def _run_command() -> None:
+    from optagent.cli.app import app, report_error  # here, so that an early Ctrl-C is caught
+
+    try:
+        try:
+            app(prog_name="optagent")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except SystemExit as exit_:
+        # For a closed pipe typer exits with 1, which here means that a check found a difference.
+        if isinstance(exit_.__context__, BrokenPipeError):
+            raise exit_.__context__ from None
+        raise
+    except Exception as error:
+        sys.exit(report_error(error))
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes again at exit, and would complain of the same pipe or full disk."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()
+
+
+def _lookalike(error: UnicodeError) -> tuple[str, int]:
+    """For a console that is not UTF-8."""
+    assert isinstance(error, UnicodeEncodeError)
+    unwritable = error.object[error.start : error.end]
+    return "".join(_LOOKALIKES.get(char, "?") for char in unwritable), error.end
