@@ -19,8 +19,6 @@ _TAIL_DENOMINATOR = (
     *(0.07069334977354871, 0.28910814162342213, 0.8617679556794158, 1.8395963193437979),
     *(2.6807534856308886, 2.4002736012675308, 1.0),
 )
-# A minimax fit of the log odds against, divided by x, in powers of x².
-_LOG_ODDS = (-2.8370651e-06, 7.3200099e-05, 0.00017643887, -0.072785619, -1.5957391)
 _FAR = 1e20  # as good as infinite, and its tenth power is still finite
 
 
@@ -38,8 +36,20 @@ def scaled_tail(x: Floats) -> Floats:
 
 
 def rough_cdf(x: Floats) -> Floats:
-    """Within 2e-6, for a quarter of the work. The caller silences overflow."""
-    value = _polynomial(_LOG_ODDS, x * x)
+    """Within 1e-6, for a quarter of the work. The caller silences overflow.
+
+    The log odds against, over x, are a fitted continued fraction in x². Unlike a polynomial it
+    stays within 1% out to -5, where the exercise boundary lies when rates are near zero.
+    """
+    square = x * x
+    value = square + 19.260802996
+    np.divide(146.907637682, value, out=value)
+    value += square
+    value += 9.690685309
+    np.divide(21.134565476, value, out=value)
+    square *= 0.030078588314
+    value -= square
+    value -= 2.816158325
     value *= x
     np.exp(value, out=value)
     value += 1
