@@ -33,6 +33,13 @@ def test_true_claims_are_accepted():
     assert {text: found for text, cited in TRUE if (found := ungrounded(text, cited))} == {}
 
 
+def test_most_wording_that_it_was_not_tuned_on_is_accepted():
+    held_out = claims("held_out_claims.txt")
+    rejected = [text for text, cited in held_out if ungrounded(text, cited)]
+    print(len(TRUE), len(FALSE), len(held_out), *rejected, sep="\n")  # docs/llm.md quotes these
+    assert len(rejected) <= len(held_out) // 5
+
+
 def test_false_claims_are_rejected():
     assert len(FALSE) >= 100
     assert [text for text, cited in FALSE if not ungrounded(text, cited)] == []

@@ -13,7 +13,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _START = r"(?<![\w$])(?<!\d[.,/])"
 _NAME = rf"(?P<month>{MONTH})\.?"
 _DAY = r"(?P<day>[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>20\d\d)"
+_YEAR = r"(?P<year>(?:20|')\d\d)"
 _FORMS = [
     f"(?i){_START}{form}"
     for form in (
@@ -22,7 +22,7 @@ _FORMS = [
         r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>(?:20)?\d\d)(?!\d|\.\d)",
         rf"{_NAME} (?:the )?{_DAY},? {_YEAR}(?!\d|\.\d)",
         rf"{_DAY}[- ](?:of )?{_NAME}(?:,?[- ]{_YEAR}(?!\d|\.\d))?",
-        rf"{_NAME} (?:the )?{_DAY}(?![\w%]|[.,/]\d)",
+        rf"{_NAME}[- ](?:the )?{_DAY}(?![\w%]|[.,/]\d)",
         rf"{_NAME},? {_YEAR}(?!\d|\.\d)",
         r"(?P<month>1[0-2]|0?[1-9])/(?P<day>[12]\d|3[01]|0?[1-9])(?![\w%]|[.,/]\d)",
         r"the (?P<day>\d\d?)(?:st|nd|rd|th)\b(?! (?:percentile|straight|consecutive))",

@@ -20,7 +20,7 @@ _LABELS = (
     rf"(?:{_WINDOWS}[- ](?:day|session|period)|52[- ]week|1[- ]year)s? {_MEASURE}s?",
     r"(?:13[- ]week|3[- ]month|(?:2|5|10|30)[- ]year) (?:US )?"
     r"(?:Treasur\w+|(?:T-)?bill|yield|note)s?",
-    r"25[- ]delta (?:put[- /]call )?(?:skew|risk reversal)",
+    r"25(?:[- ]delta|Δ) (?:put[- /]call )?(?:skew|risk reversal)",
     r"1[- ](?:standard[- ]deviation|sigma|SD)",
     r"(?:1|a single) (?:contract|lot)",
     r"100[- ]shares?",
@@ -57,6 +57,10 @@ def _names(fact: Fact) -> list[str]:
         for count, unit in re.findall(_LOOK_BACK, fact.label):
             spelt = "(?:trading )?(?:day|session)" if unit in ("day", "session") else unit
             names.append(f"{count}(?:[- ]{spelt}s?|-?{unit[0]}r?)")
+        if fact.id.endswith("delta"):
+            names.append(r"(?:each|every|per) \$1")
+        if fact.id.endswith(("rank", "percentile")) or fact.id.startswith("rsi"):
+            names.append("out of 100")
         if "year on year" in fact.label:
             names.append("(?:1[- ]year|12[- ]month)s?")
         names += [

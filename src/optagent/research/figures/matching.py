@@ -110,6 +110,8 @@ class _Support:
             return self._backs_contract(quantity, named)
         if quantity.text in (str(day.year) for day in self.dates):
             return True
+        if re.match(r"s\b", quantity.after):  # "the April 105s"
+            return self._has_strike(quantity, (True, False))
         a_strike = re.match(r"[- ]strike", quantity.after) or re.search(_A_STRIKE, quantity.before)
         if a_strike and self._has_strike(quantity, (True, False)):
             return True
@@ -166,6 +168,8 @@ def _readings(quantity: Quantity, fact: Fact, value: float) -> Iterator[tuple[fl
         yield value * _UNITS_OF_KIND[kind][fact.unit], directed
     if kind is Kind.DELTA and fact.id.endswith("delta"):
         yield value * (100 if quantity.size >= 1 else 1), directed
+    if kind is Kind.DOLLARS and fact.id.endswith("delta") and quantity.slack < 0.5:
+        yield value, directed  # "moves $0.38 for each $1"
     if kind in (Kind.BARE, Kind.PERCENT) and re.search(_ON_A_SCALE_OF_100, fact.id):
         yield value * 100, directed
 
@@ -174,7 +178,10 @@ def _signs_agree(quantity: Quantity, fact: Fact, value: float, directed: bool) -
     if quantity.size == 0:
         return True
     if quantity.sign == 0:
-        a_distance = fact.id.endswith("gap") and quantity.before.endswith("within ")
+        how_far = quantity.before.endswith("within ") or re.match(
+            " (?:away )?from ", quantity.after
+        )
+        a_distance = fact.id.endswith("gap") and bool(how_far)
         return value > 0 or a_distance or bool(re.search(_SIGN_IS_UNDERSTOOD, fact.id))
     if fact.id.endswith("max_loss") and quantity.sign < 0:
         return True  # "-$246.65" is that loss too

@@ -58,7 +58,7 @@ _QUANTITY = (
     r"(?P<currency>(?:US)?\$ ?|USD ?|[€£¥])?(?P<inner_sign>(?<=\$)[-+])?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?![.,]?\d)"
     rf"(?:st|nd|rd|th| ?(?P<scale>{'|'.join(_SCALES)})\b)?"
-    rf"(?:[- ]?(?P<unit>{_UNIT})(?!\w)|(?=(?-i:[CP])\b)|(?!\w))"
+    rf"(?:[- ]?(?P<unit>{_UNIT})(?!\w)|(?=(?-i:[CPs])\b)|(?!\w))"
 )
 _RANGE_UNIT = rf"(?i)(?: ?- ?| to )[\d.]+ ?(?P<unit>{_UNIT})(?!\w)"
 _HEDGE = r"(?:\b(?:about|around|roughly|approximately|nearly|almost|some|near) |~ ?)$"
@@ -67,10 +67,12 @@ _MOTION = {
     -1: r"(?<!break )(?<!breaks )down|f[ae]ll(?:s|en|ing)?\b(?! (?:in|out|with|on\b|after|before))"
     r"|drop(?:s|ped|ping)?|declin(?:e|es|ed|ing)"
     r"|sli(?:d|de|des|pped|ps)|s[au]nk|shed|decreased?|dip(?:s|ped)?|pullback|sell-?off"
-    r"|tumbled|plunged|slumped|retreated|drawdown|downside|downward",
+    r"|tumbled|plunged|slumped|retreated|drawdown|downside|downward"
+    r"|tanked|cratered|crashed|collapsed|plummeted|eased|dived|skidded|weakened|retraced"
+    r"|(?:g[ai]ve[ns]?|pull(?:s|ed)?) back",
     1: r"(?<!give )(?<!gives )(?<!put )(?<!tie )(?<!ties )up|r[io]s(?:e|es|en|ing)"
     r"|rall(?:y|ies|ied)|climb(?:s|ed)?|advanc(?:e|es|ed)|jump(?:s|ed)?|increased?|surged?"
-    r"|soared|upside|upward",
+    r"|soared|upside|upward|spiked|bounced|rebounded|recovered|added|gr[eo]wn?|strengthened",
 }
 _RESULT = {
     -1: r"los(?:s|ses|e|es|t|ing)|costs?|decays?|bleeds?|shortfall|lag(?:s|ged|ging)?"
@@ -78,8 +80,8 @@ _RESULT = {
     1: r"gain(?:s|ed)?|profits?|earns?|outperform\w*|beats?|beaten|leads?|led|outpac\w+",
 }
 _POSITION = {
-    -1: r"below|under|beneath|lower|behind|off|less|cheaper|discount|short",
-    1: r"above|higher|ahead|more|richer|premium|over(?! (?:the|a|_|\d))",
+    -1: r"below|under|beneath|lower|behind|off|less|cheaper|discount|short|shy|weaker|worse",
+    1: r"above|higher|ahead|more|richer|premium|stronger|better|over(?! (?:the|a|_|\d))",
 }
 _FILLER = (
     r"(?:by|of|is|was|an?|about|around|roughly|nearly|almost|approximately|some|just|only"

@@ -43,7 +43,8 @@ _ORDINAL = (
     rf"(?(month)|(?= (?:of {MONTH}|percentile|straight|consecutive)))"
 )
 _FRACTION = (
-    r"(?i)(?<!first )(?<!second )(?<!and a )(?<!and-a-)(?!(?<=and[- ])a[- ]half)\b"
+    r"(?i)(?<!first )(?<!second )(?<!lower )(?<!upper )"
+    r"(?<!and a )(?<!and-a-)(?!(?<=and[- ])a[- ]half)\b"
     r"(?:(?P<count>an?|one|two|three|four)[- ](?P<part>half|third|quarter|fifth|tenth)s?\b"
     r"(?:(?<!quarter)(?<!quarters)|(?= of\b)|(?<=three-quarters))|half\b(?![- ](?:day|year|life)))"
     r"(?P<of> (?:of )?an?(?= (?:percent|point|dollar)))?"
