@@ -17,6 +17,8 @@ _NOT_FOR_SALE = (
     SkipReason.STALE_REQUIRED_INPUT,
     SkipReason.POSITION_ALREADY_HELD,
 )
+# By who decided, not by the flags: a panel without a model is only context for the rules.
+_MODES: dict[str, DecisionMode] = {"rules": "view", "llm": "llm", "panel": "panel"}
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,10 @@ class Decision:
         verdict, contract = row["verdict"], _contract(row)
         if contract is None or verdict["skip_reason"] in _NOT_FOR_SALE:
             return None
-        asked_a_model = row["llm"] and not row["llm"]["fallback_reason"]
         return cls(
             run_id=row["run_id"],
             ticker=row["ticker"],
-            mode="panel" if row["panel"] else "llm" if asked_a_model else "view",
+            mode=_MODES[verdict["decided_by"]],
             action=verdict["action"],
             skip_reason=verdict["skip_reason"],
             contract=contract,

@@ -75,6 +75,6 @@ class LaterPrices:
         envelope = self._gatherer.bars(self._ticker, mode=mode, offline=self._offline)
         if envelope.payload:
             self.sources.add(envelope.profile)
-        elif not self._offline:
-            self.warnings.append(f"{self._ticker}'s closes: {envelope.warnings[0].rstrip('.')}.")
+        if envelope.warnings and not self._offline:
+            self.warnings.append(f"{self._ticker}'s closes: {envelope.warnings[-1].rstrip('.')}.")
         return envelope.payload

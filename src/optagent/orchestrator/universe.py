@@ -1,6 +1,6 @@
 """Reading a universe: its tickers, and their bars from a file, the simulator or the cache."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from optagent.adapters.gather import Gatherer
 from optagent.model.bars import LOOK_BACK, Bars
 from optagent.model.base import Frozen
-from optagent.model.envelope import Failure
+from optagent.model.envelope import Envelope, Failure, Status
 from optagent.model.errors import InputError, UnavailableError
 from optagent.model.sessions import new_york_date, session_close
 from optagent.model.snapshot import Origin
@@ -168,16 +168,30 @@ def _fetch(
         else:
             found.bars[ticker] = envelope.payload
             found.sources.append(envelope.profile)
-    if stopped := sum(each.failure is Failure.RATE_LIMITED for each in envelopes.values()):
-        found.warnings.append(
-            f"INCOMPLETE: a rate limit stopped the download with {counted(stopped, 'ticker')} to "
-            "go. Run this again later: what was downloaded is kept."
-        )
+    if not request.offline:
+        found.warnings += _shortfalls(envelopes)
     if real:
         return Origin.LIVE, request.as_of or gatherer.now()
     from optagent.adapters.demo import DEMO_NOW
 
     return Origin.DEMO, min(request.as_of or DEMO_NOW, DEMO_NOW)
+
+
+def _shortfalls(envelopes: dict[str, Envelope[Bars]]) -> Iterator[str]:
+    """What a download did not bring, where trying again would help."""
+    if stopped := sum(each.failure is Failure.RATE_LIMITED for each in envelopes.values()):
+        yield (
+            f"INCOMPLETE: a rate limit stopped the download with {counted(stopped, 'ticker')} to "
+            "go. Run this again later: what was downloaded is kept."
+        )
+    old = {
+        ticker: each.warnings[-1]
+        for ticker, each in envelopes.items()
+        if each.status is Status.DEGRADED and each.cache_age_seconds is not None
+    }
+    if old:
+        why = mode(old.values()).rstrip(".")
+        yield f"INCOMPLETE: no new prices came for {some_of(list(old))}. {why}."
 
 
 def _are_daily(bars: Bars) -> bool:

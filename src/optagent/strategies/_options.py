@@ -13,6 +13,7 @@ from optagent.research.pricing import price_chain
 
 _WIDE_SPREAD = 0.15
 _MOVED_SINCE = 0.01
+_AT_THE_MONEY = 0.01  # of the spot
 
 
 def with_options(signal: StrategySignal, seen: TickerQuotes, exit_day: date) -> StrategySignal:
@@ -42,7 +43,10 @@ def _at_the_money(quotes: Quotes, is_call: bool) -> OptionContext | None:
     rows = np.flatnonzero(priced.central & (chain.is_call == is_call) & np.isfinite(priced.iv))
     if not len(rows):
         return None
-    row = int(rows[np.abs(chain.strike[rows] - priced.quotes_spot).argmin()])
+    # The very nearest strike may be a half strike that hardly trades.
+    away = np.abs(chain.strike[rows] / priced.quotes_spot - 1)
+    rows = rows[away <= max(away.min(), _AT_THE_MONEY)]
+    row = int(rows[((chain.ask[rows] - chain.bid[rows]) / chain.mid[rows]).argmin()])
     spread = float(chain.ask[row] - chain.bid[row])
     return OptionContext(
         symbol=chain.symbol(row),
