@@ -90,6 +90,12 @@ _LAYOUT_FAULTS = """() => {
       .map(label => [label.textContent, label.getBoundingClientRect()]);
     labels.forEach(([text, a], n) => {
       if (a.left < card.left - 1 || a.right > card.right + 1) faults.push(`${text} sticks out`);
+      for (const flag of plot.querySelectorAll('.flag')) {
+        const stem = flag.getBoundingClientRect();
+        if (stem.height && a.left + 1 < stem.x && stem.x < a.right - 1
+            && stem.top < a.top + 1 && a.bottom < stem.bottom + 1)
+          faults.push(`${text} hides the stem of ${flag.textContent}`);
+      }
       for (const [other, b] of labels.slice(0, n))
         if (Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
             && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3)

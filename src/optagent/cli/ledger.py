@@ -19,9 +19,7 @@ _RUN = "A run id, its start, its last six characters, or `last`."
 Ticker = Annotated[
     str | None, Option(metavar="SYMBOL", help="Only runs on it, and screens that listed it.")
 ]
-Kind = Annotated[
-    str | None, Option(metavar="NAME", help="Only one kind of run, such as analyze or screen.")
-]
+Kind = Annotated[str | None, Option(metavar="NAME", help="Only analyze, screen or backtest runs.")]
 Action = Annotated[
     str | None, Option(metavar="VERDICT", help="Only SKIP, LONG_CALL or LONG_PUT verdicts.")
 ]
@@ -81,17 +79,13 @@ def show(
     """
     from optagent.cli import output
     from optagent.model.text import printable
-    from optagent.report.ledger import row_page
 
     record = _ledger().load(run)
     if as_json:
         output.print_json(record.row)
-    elif "memo" in record.payloads:
-        sys.stdout.writelines(
-            f"{printable(line)}\n" for line in record.payloads["memo"].splitlines()
-        )
     else:
-        output.show(row_page(record.row))
+        memo = record.payloads["memo"]
+        sys.stdout.writelines(f"{printable(line)}\n" for line in memo.splitlines())
     if html:
         from optagent.cli.ledger_html import recorded_page
 

@@ -6,12 +6,10 @@ from optagent.cli.output import note
 from optagent.model.backtest import Backtest
 from optagent.model.base import Frozen, Json
 from optagent.model.record import RunRecord
-from optagent.model.scorecard import Scorecard
 from optagent.model.screen import Screen
 from optagent.orchestrator.recording import FAILURES
 from optagent.replay import rebuild, replay
 from optagent.report import html
-from optagent.report.ledger import row_page
 
 Result = TypeVar("Result", bound=Frozen)
 
@@ -23,15 +21,13 @@ def recorded_page(record: RunRecord) -> str:
             return html.screen_page(_result(Screen, row), run_id)
         case {"kind": "backtest", "signals": _}:
             return html.backtest_page(_result(Backtest, row), run_id)
-        case {"kind": "score", "real": _}:
-            return html.score_page(_result(Scorecard, row), run_id)
         case {"kind": "analyze", "verdict": {"skip_reason": reason}} if reason not in FAILURES:
             # The charts need the priced chain, which only running today's code gives back.
             if not replay(run_id).differences:
                 return html.memo_page(rebuild(record), run_id)
             why = "This version gets other figures from this run, so this is the memo as recorded."
             note(f"{why} See `optagent replay {run_id}`.")
-    return html.text_page(record.payloads.get("memo") or row_page(row).text, run_id, why)
+    return html.text_page(record.payloads["memo"], run_id, why)
 
 
 def _result(kind: type[Result], row: Json) -> Result:

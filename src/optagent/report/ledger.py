@@ -19,7 +19,8 @@ _COLUMNS = {
     "as_of": "as_of",
     "ticker": "ticker",
     "view": "prefs.view",
-    "horizon_days": "prefs.horizon_days",
+    "target": "prefs.target",
+    "horizon_days": "horizon_days",
     "action": "verdict.action",
     "skip_reason": "verdict.skip_reason",
     "contract": "verdict.contract",
@@ -29,6 +30,8 @@ _COLUMNS = {
     "max_loss": "pick.max_loss",
     "breakeven": "pick.breakeven",
     "chance_of_profit": "pick.odds.chance_of_profit",
+    "expected_profit": "pick.odds.expected_profit",
+    "expected_profit_with_view": "pick.odds.expected_profit_with_view",
     "exit_date": "exit_date",
     "llm_model": "llm.model",
     "llm_spent_usd": "llm.spent_usd",
@@ -47,6 +50,7 @@ def csv_cells(row: Json) -> list[Any]:
     contract = _at(row, "verdict.contract")
     candidates = _at(row, "screener.candidates") or ()
     flat = row | {
+        "horizon_days": row.get("horizon_days") or _at(row, "prefs.horizon_days"),
         "facts": {fact["id"]: fact["value"] for fact in row.get("facts") or ()},
         "pick": next((found for found in candidates if found["symbol"] == contract), None),
         "summary": " ".join(summary(row).split()),
@@ -60,7 +64,7 @@ def summary(row: Json) -> str:
         case {"ticker": ticker, "verdict": {"action": action} as verdict}:
             detail = verdict.get("contract") or verdict.get("skip_reason") or ""
             return f"{ticker!s:<6} {action} {detail}"
-        case {"skip_reason": str(failure)} | {"verdict": {"skip_reason": str(failure)}}:
+        case {"skip_reason": str(failure)}:
             return f"{row.get('strategy') or ''} failed: {failure}".lstrip()
         case {"strategy": strategy, "triggered": triggered, "signals": list(signals)}:
             tickers = " ".join(signal["ticker"] for signal in signals)
@@ -68,8 +72,6 @@ def summary(row: Json) -> str:
         case {"strategy": strategy, "edge": edge, "excess_return": excess}:
             measured = "" if excess is None else f", {percent(excess, 2, signed=True)}"
             return f"{strategy}: {'edge' if edge else 'no edge'}{measured}"
-        case {"real": {"marks": list(real)}, "demo": {"marks": list(demo)}}:
-            return f"{counted(len(real), 'verdict')} marked, and {len(demo):,} simulated"
     return str(row.get("ticker") or "")
 
 
@@ -90,18 +92,6 @@ def list_page(rows: Sequence[Json], *, more: bool) -> Page:
     page.paragraph("; ".join(key), style="dim")
     older = " There are older ones: raise --limit." if more else ""
     page.paragraph(f"{counted(len(rows), 'run')}, newest first.{older}", style="dim")
-    return page
-
-
-def row_page(row: Json) -> Page:
-    """For a run that left no memo, such as one that failed."""
-    page = Page()
-    page.gap()
-    page.labelled("Run", f"{row['run_id']} ({row['kind']})")
-    page.labelled("Result", " ".join(summary(row).split()), _at(row, "verdict.reason") or "")
-    page.labelled("Error", str(row.get("error") or ""))
-    page.gap()
-    page.paragraph("This run has no memo. Add --json for all that was recorded.", style="dim")
     return page
 
 

@@ -13,7 +13,7 @@ from optagent.model.text import plain
 from optagent.model.verdict import Action
 from optagent.store.ledger import Ledger
 
-KINDS = ("analyze", "screen", "backtest", "score")
+KINDS = ("analyze", "screen", "backtest")
 
 
 @dataclass(frozen=True)

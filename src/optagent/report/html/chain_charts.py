@@ -78,17 +78,14 @@ def term_chart(outcome: Outcome, market: Market) -> Plot | None:
 
 
 def open_interest_chart(outcome: Outcome, market: Market) -> Plot | None:
-    found, priced, chain = (
-        outcome.snapshot.payload(OpenInterest),
-        market.priced,
-        market.priced.chain,
-    )
+    found, priced = outcome.snapshot.payload(OpenInterest), market.priced
     if found is None:
         return None
-    spot = priced.quoted_spot
+    spot, chain = priced.quoted_spot, priced.chain
     reach = max(_LEAST_REACH, _MOVES_IN_REACH * (market.volatility.implied_move or 0))
-    marked = [spot * math.exp(-reach), spot * math.exp(reach), found.max_pain]
-    marked += filter(None, (found.put_wall, found.call_wall))
+    named = filter(None, (found.max_pain, found.put_wall, found.call_wall))
+    marked = [spot * math.exp(-reach), spot * math.exp(reach)]
+    marked += (strike for strike in named if abs(math.log(strike / spot)) <= 2 * reach)
     rows = (chain.expiry == np.datetime64(found.expiry)) & priced.standard & ~priced.far
     rows &= (chain.strike >= min(marked)) & (chain.strike <= max(marked))
     held = chain.take(rows & (chain.open_interest > 0))
@@ -121,7 +118,7 @@ def _bins(strikes: Floats) -> tuple[Floats, NDArray[np.intp], float]:
     listed = np.unique(strikes)
     step = float(np.diff(listed).min()) if len(listed) > 1 else listed[0] / 20
     if (least := float(np.ptp(listed)) / _MOST_BARS) > step:
-        step = round_step(least)
+        step = round_step(least, (1, 5))  # by twos, the busy strikes that end in 5 would move
         strikes = np.round(strikes / step) * step
     centres, place = np.unique(strikes, return_inverse=True)
     return centres, place, step

@@ -81,8 +81,9 @@ def _passages(outcome: Outcome) -> dict[str, list[Passage | Table]]:
     text["volatility"] = page.take()
     market.add_open_interest(page, outcome)
     text["open_interest"] = page.take()
+    market.add_events(page, outcome)
+    text["events"] = page.take()
     if outcome.analysis.market:
-        market.add_events(page, outcome)
         market.add_direction(page, outcome)
         add_context(page, outcome.snapshot, verbose=True)
     text["context"] = page.take()

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from optagent.report.html.flags import Flag, Place, arrange
 from optagent.report.html.scales import Scale
 
 Values = Iterable[float]
 
-# Labels are kept apart without measuring text: a generous character, in the narrowest plot.
-_CHARACTER_PIXELS = 6.8
-_PHONE_PIXELS, _WIDE_PIXELS = 240, 600
+_PHONE_PIXELS, _WIDE_PIXELS = 240, 600  # the narrowest that a plot gets, and a wide one
 
 
 @dataclass(frozen=True)
@@ -26,18 +25,6 @@ class Point:
     y: float
     style: str
     tip: str = ""
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A label above the plot, in the lowest lane where it has room."""
-
-    x: float
-    text: str
-    minor: bool  # left out on a phone
-    anchor: str
-    lane: int
-    wide_lane: int
 
 
 @dataclass
@@ -78,24 +65,13 @@ class Plot:
 
     def flag(self, x: float, text: str, *, minor: bool = False) -> None:
         """A labelled vertical rule. Add the most important first: they get the nearest lanes."""
-        if not self.x.holds(x):
-            return
-        self.line((x, x), (self.y.low, self.y.high), "rule minor" if minor else "rule")
-        at = self.x.at(x)
-        half = _width(text, _PHONE_PIXELS) / 2
-        anchor = "start" if at < half else "end" if at > 100 - half else "middle"
-        lane = self._free_lane(_extent(at, text, anchor, _PHONE_PIXELS), wide=False)
-        wide_lane = self._free_lane(_extent(at, text, anchor, _WIDE_PIXELS), wide=True)
-        self.flags.append(Flag(at, text, minor, anchor, lane, wide_lane if self.wide else lane))
+        if self.x.holds(x):
+            self.line((x, x), (self.y.low, self.y.high), "rule minor" if minor else "rule")
+            self.flags.append(Flag(self.x.at(x), text, minor))
 
-    def _free_lane(self, extent: tuple[float, float], *, wide: bool) -> int:
-        taken = set()
-        for flag in self.flags:
-            pixels = _WIDE_PIXELS if wide else _PHONE_PIXELS
-            left, right = _extent(flag.x, flag.text, flag.anchor, pixels)
-            if left < extent[1] and extent[0] < right:
-                taken.add(flag.wide_lane if wide else flag.lane)
-        return min(set(range(len(taken) + 1)) - taken)
+    def flag_places(self, *, phone: bool) -> dict[Flag, Place]:
+        shown = [flag for flag in self.flags if not (phone and flag.minor)]
+        return arrange(shown, _WIDE_PIXELS if self.wide and not phone else _PHONE_PIXELS)
 
     def _draw(self, path: str, style: str, label: str, tip: str = "") -> None:
         if path:
@@ -110,13 +86,3 @@ class Plot:
 
     def _down(self, y: float) -> float:
         return round(100 - self.y.at(y), 2)
-
-
-def _width(text: str, plot_pixels: int) -> float:
-    return 100 * (len(text) + 1) * _CHARACTER_PIXELS / plot_pixels
-
-
-def _extent(at: float, text: str, anchor: str, plot_pixels: int) -> tuple[float, float]:
-    width = _width(text, plot_pixels)
-    left = at - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
-    return left, left + width

@@ -93,6 +93,6 @@ def _caption(spread: Cone | None, *, has_history: bool) -> str:
     basis = "the volatility forecast" if spread.basis == "forecast" else "implied volatility"
     return (
         f"{history}The cone runs to the exit. It comes from {basis} and holds no view: "
-        f"{percent(spread.levels[-1] - spread.levels[0], 0)} of outcomes lie between "
+        f"{percent(spread.levels[-1] - spread.levels[0], 0)} of outcomes should lie between "
         f"{usd(spread.prices[0, -1])} and {usd(spread.prices[-1, -1])}."
     )

@@ -38,10 +38,10 @@ def number_scale(
     return Scale(low, high, tuple((tick, wording(tick, step)) for tick in ticks))
 
 
-def round_step(least: float) -> float:
-    """1, 2 or 5 times a power of ten."""
+def round_step(least: float, factors: tuple[int, ...] = (1, 2, 5)) -> float:
+    """One of the factors times a power of ten."""
     power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return next(power * factor for factor in (*factors, 10) if power * factor >= least)
 
 
 def date_scale(first: date, last: date) -> Scale:
