@@ -9,7 +9,7 @@ from optagent.quant.exercise import exercise_premium
 from optagent.quant.puts import UnitPuts, over_unit_puts
 
 _MAX_VOL = 20.0
-_SETTLED = 2e-5  # the secant converges faster than linearly, so the error is far smaller
+_SETTLED = 1e-4  # the secant converges faster than linearly, so the error is far smaller
 _MAX_STEPS = 50
 _LEAST_TIME_VALUE = 5e-5  # of the price; less is lost in the pricer's own error
 
@@ -56,7 +56,8 @@ def _riskless_value(puts: UnitPuts) -> Floats:
     turning = np.log(dividend_yield * spot / rate) / (dividend_yield - rate)
     wait = np.array([years, np.fmin(np.fmax(turning, 0), years)])
     later = np.exp(-rate * wait) - spot * np.exp(-dividend_yield * wait)
-    return np.maximum(np.maximum(later[0], later[1]), np.maximum(1 - spot, 0))
+    value: Floats = np.maximum(later.max(axis=0), np.maximum(1 - spot, 0))
+    return value
 
 
 def _american_put_vol(puts: UnitPuts, price: Floats) -> Floats:
@@ -87,7 +88,7 @@ def _american_put_vol(puts: UnitPuts, price: Floats) -> Floats:
         done = settled | (high - low < _SETTLED * vol)
         result[rows[done]] = guess[done]
         left = np.flatnonzero(~done)
-        puts = puts.take(left)
-        rows, price, target, low, high = (x[left] for x in (rows, price, target, low, high))
+        puts, rows = puts.take(left), rows[left]
+        price, target, low, high = price[left], target[left], low[left], high[left]
         last_vol, last_miss, vol = vol[left], miss[left], guess[left]
     return np.where(result < 0.999 * _MAX_VOL, result, np.nan)

@@ -51,7 +51,8 @@ def european_put(puts: UnitPuts, vol: Floats) -> Floats:
     paid, delivered = normal_cdf(-np.array([d_minus, d_minus + deviation]))
     value = cash * paid - shares * delivered
     # fmax also settles the 0/0 of an at-the-money put with no time or no volatility.
-    return np.fmax(value, np.maximum(cash - shares, 0))
+    price: Floats = np.fmax(value, np.maximum(cash - shares, 0))
+    return price
 
 
 def european_put_vol(puts: UnitPuts, price: Floats) -> Floats:

@@ -18,6 +18,7 @@ from optagent.quant.puts import UnitPuts
 _NODES, _BOUNDARY_POINTS, _PRICE_POINTS = 6, 4, 16
 # The plain iteration creeps up on the boundary from one side, so each step overshoots it.
 _RELAXATION = (2.0, 1.2, 1.2, 1.2, 1.2)
+_OUT_OF_REACH = 6  # deviations above the boundary, where the premium is under 1e-9 of the strike
 _BLOCK = 512  # contracts whose working arrays fit the processor's cache
 
 
@@ -57,6 +58,9 @@ def exercise_premium(puts: UnitPuts, vol: Floats) -> Floats:
     """Minus infinity where the put is best exercised now."""
     premium = np.zeros_like(vol)
     tempting = (puts.rate > np.minimum(puts.dividend_yield, 0)) & (vol * puts.years > 0)
+    life = _life(puts, vol)
+    lowest_height = np.log(puts.spot) - life.top + np.minimum(life.drift, 0)
+    tempting &= lowest_height < _OUT_OF_REACH * life.deviation
     for method, suits in ((_premium, puts.rate >= 0), (lattice_premium, puts.rate < 0)):
         rows = np.flatnonzero(tempting & suits)
         for start in range(0, rows.size, _BLOCK):
@@ -65,14 +69,18 @@ def exercise_premium(puts: UnitPuts, vol: Floats) -> Floats:
     return premium
 
 
-def _premium(puts: UnitPuts, vol: Floats) -> Floats:
-    """The interest earned less the dividends lost, while the spot is under the boundary."""
+def _life(puts: UnitPuts, vol: Floats) -> _Life:
     r, q = puts.rate * puts.years, puts.dividend_yield * puts.years
     deviation = vol * np.sqrt(puts.years)
-    life = _Life(r, q, deviation, r - q - deviation**2 / 2, np.log(np.where(q > r, r / q, 1)))
-    depth, height = _boundary_depth(life), np.log(puts.spot) - life.top
+    return _Life(r, q, deviation, r - q - deviation**2 / 2, np.log(np.where(q > r, r / q, 1)))
+
+
+def _premium(puts: UnitPuts, vol: Floats) -> Floats:
+    """The interest earned less the dividends lost, while the spot is under the boundary."""
+    life = r, q, deviation, drift, top = _life(puts, vol)
+    depth, height = _boundary_depth(life), np.log(puts.spot) - top
     t, spread = _PRICE_TIMES, deviation * np.sqrt(_PRICE_TIMES)
-    d = -(height + _interpolate(_TO_PRICE_TIMES, depth) + life.drift * t) / spread
+    d = -(height + _interpolate(_TO_PRICE_TIMES, depth) + drift * t) / spread
     earned = r * np.exp(-r * t) * rough_cdf(d)
     lost = q * puts.spot * np.exp(-q * t) * rough_cdf(d - spread)
     premium = np.fmax(_PRICE_WEIGHTS[:, 0] @ (earned - lost), 0)

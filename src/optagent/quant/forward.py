@@ -16,7 +16,7 @@ _PAIRS_AN_EXPIRY = 6
 _WIDEST = 0.03  # of the spot: a pair that fixes the forward more loosely says nothing
 _TICK = 0.005
 _YIELD_RANGE = (-0.02, 2.0)
-_ROUNDS = 3
+_ROUNDS = 5
 
 
 class Carry(NamedTuple):
@@ -25,8 +25,7 @@ class Carry(NamedTuple):
     spot: Floats
     dividend_yield: Floats
     forward: Floats
-    implied: Bools  # False where the quotes said nothing, and the quoted spot stands in
-    quotes_spot: float | None
+    quotes_spot: float | None  # None when the quotes said nothing, and the quoted spot stands in
 
 
 def implied_carry(
@@ -55,7 +54,7 @@ def implied_carry(
     expiries = np.unique(t[usable])
     if not expiries.size:
         flat = np.full(years.shape, spot, dtype=float)
-        return Carry(flat, 0 * flat, flat * np.exp(rate * years), flat < 0, None)
+        return Carry(flat, 0 * flat, flat * np.exp(rate * years), None)
     groups = [np.flatnonzero(usable & (t == e)) for e in expiries]
     keep = np.concatenate(
         [g[np.argsort(np.abs(mid[0] - mid[1])[g])[:_PAIRS_AN_EXPIRY]] for g in groups]
@@ -69,10 +68,11 @@ def implied_carry(
         vol = american_iv(mid, s, k, t, rate, q, right)
         european = np.where(np.isnan(vol), mid, european_price(s, k, t, rate, q, vol, right))
     s, q = _split(prepaid, expiries, years)
-    return Carry(s, q, s * np.exp((rate - q) * years), s > 0, float(prepaid[0]))
+    return Carry(s, q, s * np.exp((rate - q) * years), float(prepaid[0]))
 
 
 def _split(prepaid: Floats, expiries: Floats, years: Floats) -> tuple[Floats, Floats]:
+    """The spot and yield that give a share delivered after `years` its prepaid value."""
     years = np.fmax(years, 1e-9)
     value = np.interp(years, expiries, prepaid)
     dividend_yield = np.clip(np.log(prepaid[0] / value) / years, *_YIELD_RANGE)

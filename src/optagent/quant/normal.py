@@ -26,7 +26,8 @@ def normal_cdf(x: ArrayLike) -> Floats:
     """To full precision, in the lower tail too."""
     size = np.minimum(np.abs(x), _FAR)
     tail = np.exp(-size * size / 2) * _scaled_upper_tail(size)
-    return np.where(np.less(x, 0), tail, 1 - tail)
+    chance: Floats = np.where(np.less(x, 0), tail, 1 - tail)
+    return chance
 
 
 def scaled_tail(x: Floats) -> Floats:
@@ -36,7 +37,7 @@ def scaled_tail(x: Floats) -> Floats:
 
 
 def rough_cdf(x: Floats) -> Floats:
-    """Within 1e-6, for a quarter of the work. The caller silences overflow.
+    """Within 1e-6, for a fraction of the work. The caller silences overflow.
 
     The log odds against, over x, are a fitted continued fraction in x². Unlike a polynomial it
     stays within 1% out to -5, where the exercise boundary lies when rates are near zero.
