@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from optdesk import desk
+from optdesk import desk, kill_switch
 from optdesk.credentials import safe
 from optdesk.cycle import Cycle, only_instance, tickers_for
 from optdesk.drills.runner import Outcome, Scenario, run_drills
@@ -22,7 +22,7 @@ class Actions:
         self.problem: str | None = None  # with the last thing that was asked for
         self.own_cycle: str | None = None
         self.drilled: dict[str, Outcome] = {}
-        self.cancellations: list[str] = []
+        self.cancellations: dict[str | None, list[str]] = {}  # by the halt that they belong to
 
     def run_cycle(self, policy_hash: str, *, real_money: bool) -> None:
         self._start("Running a cycle", partial(self._cycle, policy_hash, real_money))
@@ -34,9 +34,10 @@ class Actions:
         self._start("Running drills", partial(self._drill, scenarios))
 
     def halt(self, reason: str) -> None:
-        self.problem, self.cancellations = None, []
+        self.problem = None
         try:
-            self.cancellations = desk.halt(self._home, reason.strip() or "from the dashboard")
+            outcomes = desk.halt(self._home, reason.strip() or "from the dashboard")
+            self.cancellations = {kill_switch.halted(self._home): outcomes}
         except DeskError as error:
             self.problem = safe(error)
 

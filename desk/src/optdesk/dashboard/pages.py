@@ -14,7 +14,7 @@ from optdesk.dashboard.actions import Actions
 from optdesk.dashboard.curve import daily_curve, session_curve
 from optdesk.dashboard.rendering import render
 from optdesk.desk import clock_of
-from optdesk.drills.scenarios import SCENARIOS
+from optdesk.drills.scenarios import HEADLINE, SCENARIOS
 from optdesk.errors import DeskError
 from optdesk.home import Home
 from optdesk.journal import Journal
@@ -39,7 +39,7 @@ class Pages:
         return self._page("cycle", lambda policy: {"cycle": self._book(policy).cycle(cycle_id)})
 
     def drills(self) -> str:
-        return self._page("drills", lambda _: {"scenarios": SCENARIOS})
+        return self._page("drills", lambda _: {"scenarios": SCENARIOS, "headline": HEADLINE})
 
     def audit(self, number: int) -> str:
         def read(_: Policy) -> Context:
@@ -96,7 +96,9 @@ class Pages:
             context |= _heading(policy := load_policy(self._home))
             return render(name, context | read(policy))
         except DeskError as error:
-            return render("fault", context | {"fault": error})
+            return render("fault", context | {"fault": str(error)})
+        except Exception as error:
+            return render("fault", context | {"fault": f"internal error: {error!r}"})
 
 
 def _heading(policy: Policy) -> Context:
@@ -104,7 +106,6 @@ def _heading(policy: Policy) -> Context:
     return {
         "policy": policy,
         "caveat": UNTESTED.get(policy.broker.name),
-        "now": now,
         "closes": session_close(new_york_date(now)) if is_open(now) else None,
         "opens": next_open(now),
     }

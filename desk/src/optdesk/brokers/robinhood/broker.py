@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from typing import TypeVar
 
 from optdesk.account import Account, Position, Quote
@@ -106,7 +107,7 @@ class RobinhoodBroker:
         return list({each.id: each for page in pages for each in page.orders or ()}.values())
 
     def _quotes(self, symbols: Sequence[str]) -> dict[str, replies.QuoteReply]:
-        found = {}
+        found: dict[str, replies.QuoteReply] = {}
         for start in range(0, len(symbols), _SYMBOLS_A_CALL):
             batch = list(map(dotted, symbols[start : start + _SYMBOLS_A_CALL]))
             results = self._call(tools.QUOTES, symbols=batch).results or ()
@@ -161,7 +162,7 @@ class RobinhoodGateway:
 
 def _could_be(found: replies.OrderReply, order: Order) -> bool:
     theirs = (found.symbol, found.side, found.type, found.quantity, found.price)
-    ours = (order.symbol, order.side, "limit", order.quantity, order.limit)
+    ours = (order.symbol, order.side, "limit", Decimal(order.quantity), order.limit)
     return not found.ref_id and found.agent_initiated and theirs == ours
 
 

@@ -115,7 +115,8 @@ async def _opened(client: Client, seconds: float) -> AsyncIterator[dict[str, tup
 
 
 async def _schemas(client: Client) -> dict[str, tuple[Json, Json]]:
-    listed, cursor = {}, None
+    listed: dict[str, tuple[Json, Json]] = {}
+    cursor = None
     for _ in range(MAX_PAGES):
         page = await client.list_tools(cursor=cursor)
         listed |= {each.name: (each.input_schema, each.output_schema or {}) for each in page.tools}

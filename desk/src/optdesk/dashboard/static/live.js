@@ -44,6 +44,7 @@ document.addEventListener("submit", async (event) => {
   const reply = await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => null);
   if (reply?.type === "opaqueredirect") form.reset();
   else alert("The dashboard did not confirm that. To be sure of a halt, run `optdesk halt`.");
+  scrollTo(0, 0);  // where a refusal, or an order that was not cancelled, is told
   refresh();
 });
 document.addEventListener("visibilitychange", refresh);
