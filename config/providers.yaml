@@ -41,8 +41,7 @@ profiles:
     notices:
       - This product uses the FRED® API but is not endorsed or certified by the Federal Reserve
         Bank of St. Louis.
-      - "Through FRED: yields from the Federal Reserve Board; CPI and unemployment from the U.S.
-        Bureau of Labor Statistics; VIX, copyright Cboe."
+      - "Via FRED: yields, Federal Reserve Board; CPI and jobs, U.S. BLS; VIX, © Cboe."
   finnhub:
     name: Finnhub
     permitted_use: personal

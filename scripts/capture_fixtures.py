@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import optagent
+from optagent.model.errors import UnavailableError
 from optagent.store.fixtures import write_fixture
 from optagent.store.home import home
 from optagent.store.ledger import Ledger
@@ -27,11 +28,15 @@ DEMO_RUNS: dict[str, dict[str, Any]] = {
 }
 
 
-def capture(ticker: str, arguments: dict[str, Any], folder: Path) -> int:
+def capture(ticker: str, arguments: dict[str, Any], folder: Path, *, with_filings: bool) -> int:
     result = optagent.analyze(ticker, **arguments)
     if result.exit_status:
         print(f"{ticker}: {result.record['verdict']['reason']}", file=sys.stderr)
         return result.exit_status
+    for found in result.record["envelopes"]:
+        if with_filings and found["kind"] == "filings" and found["failure"]:
+            print(f"{ticker}: {found['warnings'][0]}", file=sys.stderr)
+            return UnavailableError.exit_status
     path = folder / f"{result.record['ticker']}.json"
     write_fixture(Ledger(home()).load(result.run_id), path)
     print(f"{path}: {result.action} {result.contract or result.skip_reason}")
@@ -56,7 +61,10 @@ def main() -> int:
     given = {"view": flags.view, "horizon": flags.horizon, "max_loss": flags.max_loss}
     runs = dict.fromkeys(flags.tickers, given) or DEMO_RUNS
     try:
-        return max(capture(ticker, arguments, flags.out) for ticker, arguments in runs.items())
+        return max(
+            capture(ticker, arguments, flags.out, with_filings=flags.include_sec)
+            for ticker, arguments in runs.items()
+        )
     except optagent.OptagentError as error:
         print(f"Error: {error}", file=sys.stderr)
         return error.exit_status

@@ -42,9 +42,9 @@ def test_with_every_key_the_memo_has_each_source_and_its_notice(keyed, home):
     done = cli("analyze", "ACME", "--view", "bullish")
     for text in (
         "Filings 8-K 2026-03-07: 5.02 change of officers or directors",
-        "Macro 3m 3.71% 2y 3.52% 10y 4.18% VIX 17.6 CPI 2.7% jobless 4.3%",
+        "Macro 3m 3.71%, 2y 3.52%, 10y 4.18%, VIX 17.6 (03-08), CPI 2.7%, unemp 4.3%",
         "News 03-10 ACME opens a plant",
-        "ratings 10 buy, 5 hold, 2 sell; sentiment +0.25 (1 article)",
+        "Analysts 10 buy, 5 hold, 2 sell. News tone +0.25 of ±1 (1 article)",
         "This product uses the FRED® API but is not endorsed or certified by the Federal Reserve "
         "Bank of St. Louis.",
         "Checks 9 pass",
@@ -96,6 +96,19 @@ class TestSec:
         days = [each.filed for each in filings("AAPL").payload.filings]
         assert (date(2026, 1, 29) in days) is seen
         assert max(days) <= date(2026, 1, 29)
+
+    def test_an_evening_filing_that_bears_tomorrows_date_is_not_from_the_future(self, keyed):
+        def answer(seen):
+            reply = keyed.usual(seen)
+            if recent := reply.body.get("filings", {}).get("recent"):
+                recent |= {"filingDate": ["2026-03-11"], "acceptanceDateTime": [accepted]}
+            return reply
+
+        accepted = "2026-03-10T17:45:00.000Z"
+        keyed.answer["sec"], keyed.now = answer, parse_as_of("2026-03-10T20:00")
+        row = analyzed("ACME", "--view", "bullish")
+        assert row["verdict"]["action"] == "LONG_CALL"
+        assert facts(row)["filing1"].startswith("8-K of 2026-03-10")
 
     def test_the_list_of_tickers_is_fetched_once(self, edgar):
         assert all(filings(ticker).payload.filings for ticker in ("MSFT", "NVDA", "TSLA"))

@@ -1,10 +1,14 @@
 """Each source failing in each way, through its real client."""
 
 import json
+import math
+import time
 
 import curl_cffi.requests
 import pytest
 
+from optagent.adapters.link import Link, SourceError
+from optagent.api.arguments import build_settings
 from tests.support.runs import cli
 from tests.support.source_replies import Reply
 from tests.support.sources import (
@@ -96,6 +100,26 @@ def test_with_no_network_a_long_list_fails_as_fast_as_one_ticker(web, monkeypatc
     assert done.status == 3
     assert unwrapped(done.out).count("Yahoo Finance could not be reached") == 3
     assert not any("BOLT" in url or "CORK" in url for url in tried)
+
+
+def test_a_source_that_goes_quiet_part_way_through_a_list_is_given_up(web):
+    web.configure("yahoo", timeout_seconds=0.3, deadline_seconds=0.3)
+    link = Link("yahoo", build_settings().providers.profiles["yahoo"])
+    link.answered()
+    assert link.timed_out().failure == "timeout"
+    assert link.admit(math.inf) == 0.3  # one lost request is no reason to stop
+    time.sleep(0.31)
+    link.timed_out()
+    with pytest.raises(SourceError, match="did not answer in time"):
+        link.admit(math.inf)
+
+
+@pytest.mark.parametrize(("status", "failure"), [(429, "rate_limited"), (503, "unreachable")])
+def test_a_window_that_could_not_be_fetched_is_not_called_empty(web, status, failure):
+    web.answer["yahoo"] = lambda seen: Reply("", status) if "date" in seen.query else None
+    row = analyzed("ACME", "--view", "bullish", status=3)
+    assert row["verdict"]["skip_reason"] == "critical_provider_unavailable"
+    assert envelope(row, "chain")["failure"] == failure
 
 
 @pytest.mark.parametrize("source", KIND)

@@ -170,6 +170,11 @@ class TestOffline:
         )
         assert web.requests == []
 
+    def test_a_stored_chain_that_stops_short_of_the_horizon_says_to_fetch(self, web):
+        analyzed(*BULLISH)
+        verdict = analyzed(*BULLISH, "--offline", "--horizon", "120", status=3)["verdict"]
+        assert "no expiry for this horizon: run `optagent fetch`" in verdict["reason"]
+
     def test_fetched_bars_serve_a_screen(self, web, tmp_path):
         (tmp_path / "list.txt").write_text("ACME")
         universe = ("--universe", tmp_path / "list.txt")

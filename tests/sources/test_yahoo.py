@@ -195,15 +195,16 @@ def test_open_interest_of_zero_throughout_is_missing_not_illiquid(web):
     assert "--min-open-interest 0" in verdict["reason"]
 
 
-@pytest.mark.xfail(strict=True, reason="reported as stale")
-@pytest.mark.parametrize("zeroed", [True, False])
-def test_just_after_the_open_the_delayed_feed_has_no_live_quotes(web, zeroed):
+@pytest.mark.parametrize(
+    ("zeroed", "reason"), [(True, "no_live_quotes"), (False, "stale_required_input")]
+)
+def test_just_after_the_open_the_memo_says_when_the_feed_will_catch_up(web, zeroed, reason):
     web.now = parse_as_of("2026-03-10T09:36")
     if zeroed:
         web.listings["ACME"] = web.listings["ACME"].zeroed()
-    verdict = analyzed(*BULLISH)["verdict"]
-    assert verdict["skip_reason"] == "no_live_quotes"
-    assert "in half an hour" in verdict["reason"]
+    memo = unwrapped(cli("analyze", *BULLISH).out)
+    assert f"SKIP ({reason})" in memo
+    assert "shows today's quotes from 09:45" in memo
 
 
 def test_a_429_on_the_second_of_five_tickers_stops_the_source_and_the_spending(web, monkeypatch):

@@ -71,7 +71,7 @@ def test_every_recorded_contract_comes_through_as_sent(serve, name, now):
     assert {c["symbol"]: (c["bid"], c["ask"], c["volume"]) for c in contracts} == {
         r["contractSymbol"]: (r.get("bid"), r.get("ask"), r.get("volume")) for r in rows
     }
-    row = analyzed("AAPL", "--view", "bullish", "--horizon", "7")
+    row = analyzed("AAPL", "--view", "bullish", "--contract", rows[0]["contractSymbol"])
     assert facts(row)["spot"] == sent["quote"]["regularMarketPrice"]
     assert envelope(row, "chain")["status"] == "degraded"  # a recording holds one expiry
 
@@ -106,7 +106,8 @@ def test_each_empty_answer_is_told_from_the_others(serve, name, status, said):
 
 def test_the_quote_gives_the_report_due_next_day(serve):
     serve("/options/", "options_AAPL_2025-10-29_postpost.json", "2025-10-29T20:30")
-    assert facts(analyzed("AAPL"))["earnings_date"] == "2025-10-30"
+    row = analyzed("AAPL", "--contract", "AAPL251031C00270000")  # the one expiry recorded
+    assert facts(row)["earnings_date"] == "2025-10-30"
 
 
 @pytest.mark.parametrize(

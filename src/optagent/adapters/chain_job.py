@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optagent.adapters.job import Job
-from optagent.adapters.link import Call
+from optagent.adapters.link import Call, SourceError
 from optagent.adapters.visible import with_payload
 from optagent.model.chain import Chain
-from optagent.model.envelope import Envelope
+from optagent.model.envelope import Envelope, Failure
 from optagent.model.providers import TtlTable
 from optagent.model.request import Prefs
 from optagent.model.sessions import new_york_date
@@ -26,21 +26,27 @@ _BEYOND_THE_WINDOW = 2  # to show the term structure, and the fall in IV after a
 class Reach:
     """The expiries that a run needs. The default is all of them."""
 
-    days: int | None = None
+    window: tuple[int, int] | None = None  # the days to expiry that it screens
     also: frozenset[date] = frozenset()
 
     @classmethod
     def of(cls, prefs: Prefs) -> "Reach":
         held = {parse_occ(prefs.contract).expiry} if prefs.contract else set()
-        return cls(prefs.dte_window[1], frozenset(held))
+        return cls(prefs.dte_window, frozenset(held))
 
     def choose(self, listed: Collection[date], today: date) -> list[date]:
+        """Those to fetch: the nearer ones too, for the term structure."""
         coming = sorted(day for day in listed if day >= today)
-        if self.days is None:
+        if self.window is None:
             return coming
-        end = today + timedelta(days=self.days)
+        end = today + timedelta(days=self.window[1])
         near = coming[: sum(day <= end for day in coming) + _BEYOND_THE_WINDOW]
         return sorted({*near, *self.also.intersection(coming)})
+
+    def screens(self, expiry: date, today: date) -> bool:
+        if self.window is None or expiry in self.also:
+            return True
+        return self.window[0] <= (expiry - today).days <= self.window[1]
 
 
 class Quoted(NamedTuple):
@@ -48,6 +54,7 @@ class Quoted(NamedTuple):
 
     envelopes: Sequence[Envelope[Any]]  # the chain, its underlying's quote, then any others
     listed: Collection[date]  # every expiry, fetched or not
+    errors: Sequence[SourceError]  # why any that were wanted are missing
 
 
 @dataclass(frozen=True)
@@ -67,11 +74,15 @@ class ChainJob(Job):
         if stored and stored.is_fresh(table, call.now()):
             # The new chain replaces the old one whole, so it must not cover less.
             reach = replace(reach, also=reach.also | _expiries(stored))
-        envelopes, listed = self.read(call, reach)
-        chain = envelopes[0]
+        (chain, *others), listed, errors = self.read(call, reach)
+        chain = replace(chain, warnings=(*chain.warnings, *sorted(set(map(str, errors)))))
         detail = {"listed": sorted(map(str, listed))}
         data_time = chain.as_of or chain.fetched_at
-        return Entry(self.kind, data_time, chain.fetched_at, tuple(envelopes), detail)
+        fetched = Entry(self.kind, data_time, chain.fetched_at, (chain, *others), detail)
+        if self._lacks_the_window(fetched):
+            why = f"{call.link.name} lists expiries in the window but sent no contracts for them"
+            raise errors[0] if errors else SourceError(Failure.MALFORMED, why)
+        return fetched
 
     def keeps(self, stored: Entry, fetched: Entry, table: TtlTable, now: datetime) -> bool:
         """Overnight, Yahoo zeroes the quotes and open interest of the session that has closed.
@@ -90,12 +101,18 @@ class ChainJob(Job):
         return (
             stored.is_fresh(table, now)
             and table.is_fresh(quote.kind, quote.as_of or quote.fetched_at, now)
-            and _worth(stored)[0]
+            and has_live_quotes(_chain(stored))
+            and not self._lacks_the_window(stored)
         )
 
     def present(self, entry: Entry, table: TtlTable, now: datetime) -> list[Envelope[Any]]:
         """Just the expiries asked for, so that a result never depends on what else was stored."""
         envelope, *others = entry.envelopes
+        if self._lacks_the_window(entry):
+            why = (
+                "the stored chain has no expiry for this horizon: run `optagent fetch` when online"
+            )
+            return [Envelope.failed(self.source, Chain, Failure.NOT_CACHED, why, fetched_at=now)]
         chain, wanted = _chain(entry), self._wanted(entry)
         rows = np.isin(chain.expiry, np.array(wanted, dtype="datetime64[D]"))
         if rows.any() and not rows.all():
@@ -113,6 +130,14 @@ class ChainJob(Job):
 
     def _missing(self, entry: Entry) -> list[date]:
         return sorted(set(self._wanted(entry)) - _expiries(entry))
+
+    def _lacks_the_window(self, entry: Entry) -> bool:
+        """Screening what is left would say that no such contract is listed."""
+        if not has_live_quotes(_chain(entry)):
+            return False  # the rest would be zeroed too, and that is the reason to give
+        today = new_york_date(entry.data_time)
+        screened = {day for day in self._wanted(entry) if self.reach.screens(day, today)}
+        return bool(screened) and screened.isdisjoint(_expiries(entry))
 
 
 def _chain(entry: Entry) -> Chain:

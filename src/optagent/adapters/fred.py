@@ -85,7 +85,7 @@ def _observations(call: Call, client: Any, series: _Series) -> dict[date, float]
         found = client.get_series(series.code, today - timedelta(days=series.days_back), today)
     except Exception as error:
         raise _explained(call, error) from None
-    call.link.has_answered = True
+    call.link.answered()
     return {day.date(): float(value) for day, value in found.dropna().items()}
 
 

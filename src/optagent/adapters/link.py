@@ -1,8 +1,9 @@
 """What every request to a source goes through: its rate limit, its deadline, the stop on 429."""
 
+import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -25,13 +26,13 @@ class Link:
 
     def __init__(self, source: str, profile: Profile) -> None:
         self.source, self.profile, self.name = source, profile, profile.name
-        self.stopped: SourceError | None = None
-        self.has_answered = False
+        self._stopped: SourceError | None = None
+        self._silent_since: float | None = -math.inf  # monotonic; None while it answers
         self._quota = Quota(source, profile.rate_limit)
 
     def admit(self, deadline: float) -> float:
         """Wait for a turn to send one request, and give the seconds that it may take."""
-        while not self.stopped:
+        while not self._stopped:
             left = deadline - time.monotonic()
             if left <= 0:
                 raise self.timed_out()
@@ -40,11 +41,14 @@ class Link:
             if wait >= left:
                 raise self._out_of_quota(wait)
             time.sleep(wait)
-        raise self.stopped
+        raise self._stopped
+
+    def answered(self) -> None:
+        self._silent_since = None
 
     def check(self, status: int) -> None:
         """Take note of an HTTP status, and raise unless it is a success."""
-        self.has_answered = True
+        self.answered()
         if status == 429:
             raise self.rate_limited("HTTP 429")
         if status in (401, 403):
@@ -57,8 +61,8 @@ class Link:
     def rate_limited(self, sign: str) -> SourceError:
         """Asking again can prolong a block, so nothing more is sent in this run."""
         why = f"{self.name}'s rate limit was reached ({sign}); no more requests were sent"
-        self.stopped = SourceError(Failure.RATE_LIMITED, why)
-        return self.stopped
+        self._stopped = SourceError(Failure.RATE_LIMITED, why)
+        return self._stopped
 
     def timed_out(self) -> SourceError:
         return self._down(SourceError(Failure.TIMEOUT, f"{self.name} did not answer in time"))
@@ -75,9 +79,12 @@ class Link:
         return self.timed_out() if isinstance(error, TimeoutError) else self.malformed()
 
     def _down(self, error: SourceError) -> SourceError:
-        """A source that has never answered is given up, so a long list fails as fast as a short."""
-        if not self.has_answered:
-            self.stopped = self.stopped or error
+        """Give up a source that never answered or has gone quiet, so a long list fails fast."""
+        now = time.monotonic()
+        if self._silent_since is None:
+            self._silent_since = now
+        elif now - self._silent_since > self.profile.deadline_seconds:
+            self._stopped = self._stopped or error
         return error
 
     def _turn(self) -> float:
@@ -107,7 +114,7 @@ class Call:
     link: Link
     deadline: float  # monotonic
     now: Callable[[], datetime]
-    key: str = ""
+    key: str = field(default="", repr=False)
 
     def admit(self) -> float:
         return self.link.admit(self.deadline)

@@ -47,26 +47,24 @@ def _read_chain(ticker: str, call: Call, reach: Reach) -> Quoted:
             raise SourceError(Failure.NO_OPTIONS, f"{call.link.name} lists no options on {ticker}")
         (stock,) = _ask(call, gateway.get_market_snapshot, [code])
         rows: list[Json] = []
-        warnings = []
+        errors = []
         for days in _spans(wanted):
             try:
                 rows += _contracts(call, gateway, code, days)
             except SourceError as error:
-                if not rows:
-                    raise
-                warnings.append(str(error))
+                errors.append(error)
                 break
     if not rows:
-        raise call.link.malformed()
+        raise errors[0] if errors else call.link.malformed()
     quote = Quote(
         price=stock["last_price"], name=plain(stock["name"], 60), is_fund=stock["trust_valid"]
     )
     traded = datetime.fromisoformat(stock["update_time"]).replace(tzinfo=NEW_YORK)
     envelopes = [
-        call.envelope(_chain(ticker, rows), quote_time(started), warnings=warnings),
+        call.envelope(_chain(ticker, rows), quote_time(started)),
         call.envelope(quote, quote_time(traded)),
     ]
-    return Quoted(envelopes, listed)
+    return Quoted(envelopes, listed, errors)
 
 
 def _connect(call: Call) -> Any:
@@ -98,7 +96,7 @@ def _ask(call: Call, method: Any, *arguments: Any, **options: Any) -> list[Json]
     call.admit()
     status, answer = method(*arguments, **options)
     if status == 0:
-        call.link.has_answered = True
+        call.link.answered()
         rows: list[Json] = answer.to_dict("records")
         return rows
     if re.search("timeout", str(answer), re.IGNORECASE):

@@ -87,7 +87,7 @@ class Registry:
             return [failed]
         if not (stored and job.keeps(stored, answer, self._table, now)):
             self._store(job, answer, use)
-        elif stored.is_fresh(self._table, now):
+        elif job.stands_in(stored, self._table, now):
             return self._from_cache(job, stored)
         return job.present(answer, self._table, now)
 
@@ -111,9 +111,9 @@ class Registry:
         return [replace(e, cache_age_seconds=age) for e in job.present(stored, self._table, now)]
 
     def _not_stored(self, job: Job, link: Link) -> Envelope[Any]:
-        why = f"no {job.kind.replace('_', ' ')} from {link.name} is stored, and the run is offline"
+        why = f"nothing from {link.name} is stored for this, and the run is offline"
         if link.profile.may_cache(cited=False):
-            why += ": run `optagent fetch` while online"
+            why += ", so run `optagent fetch` first"
         return self._failed(job, SourceError(Failure.NOT_CACHED, why))
 
     def _failed(self, job: Job, error: SourceError) -> Envelope[Any]:

@@ -71,10 +71,11 @@ def _read_filings(ticker: str, table: TtlTable, call: Call) -> Envelope[Filings]
         if form not in ("8-K", "8-K/A") or date.fromisoformat(filed) < new_york_date(now) - _RECENT:
             continue
         # Marked Z, but often New York's clock. That is the later reading, so it cannot look ahead.
-        if datetime.fromisoformat(accepted).replace(tzinfo=NEW_YORK) <= now:
-            found.append(
-                Filing(form=form, filed=filed, items=_words(items), url=_link(cik, number))
-            )
+        public = datetime.fromisoformat(accepted).replace(tzinfo=NEW_YORK)
+        if public <= now:
+            # One accepted in the evening bears the next business day's date.
+            day = min(date.fromisoformat(filed), public.date())
+            found.append(Filing(form=form, filed=day, items=_words(items), url=_link(cik, number)))
     return call.envelope(Filings(filings=tuple(found[:_MOST])))
 
 

@@ -26,7 +26,7 @@ def get_json(
         with requests.get(
             url, query, headers=headers, timeout=call.admit(), stream=True, allow_redirects=False
         ) as response:
-            link.has_answered = True
+            link.answered()
             for part in response.iter_content(1 << 16):
                 body += part
                 if len(body) > MAX_REPLY_BYTES:

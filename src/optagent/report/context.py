@@ -1,8 +1,17 @@
 """The memo's lines on filings, the economy and the news, and on the sources that gave nothing."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from optagent.model.context import AnalystTrends, Filings, Macro, MacroReading, News, Sentiment
+from optagent.model.context import (
+    AnalystTrends,
+    Filing,
+    Filings,
+    Macro,
+    MacroReading,
+    News,
+    Sentiment,
+)
 from optagent.model.envelope import Failure
 from optagent.model.sessions import new_york_date
 from optagent.model.snapshot import Origin, Snapshot
@@ -11,14 +20,14 @@ from optagent.model.wording import clock, counted, percent, span
 from optagent.report.page import LABEL_WIDTH, WIDTH, Page
 
 _ROOM = WIDTH - LABEL_WIDTH
-_OPTIONAL = (Filings, Macro, News, AnalystTrends, Sentiment)
+_OPTIONAL: tuple[type[Any], ...] = (Filings, Macro, News, AnalystTrends, Sentiment)
 _SHORT_NAMES = {
     "yield_3m": "3m",
     "yield_2y": "2y",
     "yield_10y": "10y",
     "vix": "VIX",
     "cpi_yoy": "CPI",
-    "unemployment": "jobless",
+    "unemployment": "unemp",
 }
 _GAPS = {
     Failure.NOT_CONFIGURED: "not set up",
@@ -34,7 +43,7 @@ _GAPS = {
 
 
 def add_context(page: Page, snapshot: Snapshot, *, verbose: bool) -> None:
-    """One line a topic; with `verbose`, every item with its date, origin and link."""
+    """One line a topic; with `verbose`, every item with its date and origin."""
     if filings := snapshot.payload(Filings):
         (_all_filings if verbose else _latest_filing)(page, filings)
     if macro := snapshot.payload(Macro):
@@ -51,17 +60,19 @@ def _latest_filing(page: Page, found: Filings) -> None:
         page.labelled("Filings", "No recent 8-K.")
         return
     latest, *others = found.filings
-    text = f"{latest.form} {latest.filed}: {'; '.join(latest.items)}".removesuffix(": ")
-    page.labelled("Filings", _one_line(text, len(others)))
+    page.labelled("Filings", _one_line(_filing(latest), len(others)))
 
 
 def _all_filings(page: Page, found: Filings) -> None:
     if not found.filings:
         _latest_filing(page, found)
     for number, filing in enumerate(found.filings):
-        text = f"{filing.form} {filing.filed}: {'; '.join(filing.items)}".removesuffix(": ")
-        page.labelled("" if number else "Filings", text)
+        page.labelled("" if number else "Filings", _filing(filing))
         page.line((filing.url, "dim"))  # unwrapped, so that a terminal can open it
+
+
+def _filing(filing: Filing) -> str:
+    return f"{filing.form} {filing.filed}: {'; '.join(filing.items)}".removesuffix(": ")
 
 
 def _value(reading: MacroReading) -> str:
@@ -71,8 +82,10 @@ def _value(reading: MacroReading) -> str:
 
 
 def _readings_in_brief(macro: Macro) -> str:
-    return "  ".join(
+    """The VIX is dated, as it is an earlier close and would be taken for today's."""
+    return ", ".join(
         f"{_SHORT_NAMES.get(reading.id, reading.label)} {_value(reading)}"
+        + (f" ({reading.day:%m-%d})" if reading.id == "vix" else "")
         for reading in macro.readings
     )
 
@@ -107,10 +120,11 @@ def _one_line(text: str, others: int) -> str:
 def _opinion(snapshot: Snapshot) -> str:
     parts = []
     if trends := snapshot.payload(AnalystTrends):
-        parts.append(f"ratings {trends.buy} buy, {trends.hold} hold, {trends.sell} sell")
+        parts.append(f"Analysts {trends.buy} buy, {trends.hold} hold, {trends.sell} sell")
     if sentiment := snapshot.payload(Sentiment):
-        parts.append(f"sentiment {sentiment.score:+.2f} ({counted(sentiment.articles, 'article')})")
-    return "; ".join(parts)
+        articles = counted(sentiment.articles, "article")
+        parts.append(f"News tone {sentiment.score:+.2f} of ±1 ({articles})")
+    return ". ".join(parts)
 
 
 def _stale(snapshot: Snapshot) -> str:

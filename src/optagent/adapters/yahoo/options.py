@@ -17,9 +17,10 @@ from optagent.model.context import Company
 from optagent.model.envelope import Envelope, Failure
 from optagent.model.errors import InputError
 from optagent.model.payloads import Quote
-from optagent.model.sessions import NEW_YORK, is_open, new_york_date, quote_time
+from optagent.model.sessions import NEW_YORK, is_open, new_york_date, quote_time, session_open
 from optagent.model.symbols import Occ, parse_occ
 from optagent.model.text import plain
+from optagent.research.data_quality import has_live_quotes
 
 _AT_ONCE = 4
 _DELAY = SETTLING  # of option quotes, which carry no time of their own
@@ -47,17 +48,10 @@ def read_chain(ticker: str, call: Call, reach: Reach) -> Quoted:
     if not any(contract.expiry in wanted for contract in rows):
         why = f"{call.link.name} lists expiries for {ticker} but sent no contracts"
         raise errors[0] if errors else SourceError(Failure.MALFORMED, why)
-    quoted_at = quote_time(started - _DELAY)
-    chain = call.envelope(
-        _chain(rows),
-        quoted_at,
-        warnings=sorted({str(error) for error in errors}),
-        delay_seconds=_DELAY.seconds if is_open(started) else 0,
-    )
-    envelopes = [chain, _underlying(call, quote)]
-    if dates := earnings_in_quote(quote, quoted_at):
+    envelopes: list[Envelope[Any]] = [_dated(call, _chain(rows), started), _underlying(call, quote)]
+    if dates := earnings_in_quote(quote, quote_time(started - _DELAY)):
         envelopes.append(call.envelope(dates))
-    return Quoted(envelopes, listed)
+    return Quoted(envelopes, listed, errors)
 
 
 def read_quote(ticker: str, call: Call) -> Envelope[Quote]:
@@ -103,6 +97,20 @@ def _chain(rows: Rows) -> Chain:
     names = (*Occ._fields, "bid", "ask", "volume", "open_interest", "last_trade")
     columns = zip(*((*contract, *quotes) for contract, quotes in rows.items()), strict=True)
     return Chain.of(**dict(zip(names, columns, strict=True)))
+
+
+def _dated(call: Call, chain: Chain, fetched: datetime) -> Envelope[Chain]:
+    quoted_at = quote_time(fetched - _DELAY)
+    if not is_open(fetched):
+        return call.envelope(chain, quoted_at)
+    opened, warnings = session_open(new_york_date(fetched)), []
+    if quoted_at < opened:
+        warnings.append(
+            f"the feed is delayed, and shows today's quotes from {opened + _DELAY:%H:%M}"
+        )
+        if not has_live_quotes(chain):
+            quoted_at = opened  # blank quotes are not yesterday's
+    return call.envelope(chain, quoted_at, warnings=warnings, delay_seconds=_DELAY.seconds)
 
 
 def _underlying(call: Call, quote: Json) -> Envelope[Quote]:
