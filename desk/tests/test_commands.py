@@ -139,12 +139,18 @@ def test_a_second_instance_is_refused(demo):
 
 def test_halt_blocks_until_resume_and_both_are_logged(trading):
     assert "HALTED: odd quotes" in cli("halt", "odd", "quotes").out
-    assert decisions("DEMO")[0]["rule"] == "kill_switch"
+    done = cli("run", "--demo", "DEMO")
+    assert "BLOCKED DEMO by kill_switch" in done.out
+    assert done.err.startswith("HALTED until `optdesk resume`: odd quotes")
     assert cli("status", "--demo").out.startswith("HALTED: odd quotes")
     assert cli("preflight", "--demo").status == 1
     assert "odd quotes" in cli("resume").out
     assert decisions("DEMO")[0]["outcome"] == "sent"
     assert [row["event"] for row in audit_rows(trading)][1:4] == ["halt", "blocked", "resume"]
+
+
+def test_halt_in_the_wrong_home_does_not_reassure():
+    assert "holds no desk. One in another OPTDESK_HOME is NOT HALTED" in cli("halt").out
 
 
 def test_halt_works_whatever_else_is_broken(bench):

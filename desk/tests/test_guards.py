@@ -187,7 +187,8 @@ def test_a_halt_after_signing_still_blocks(bench):
     [
         ("2026-03-10T09:29:59", False),
         ("2026-03-10T09:30:00", True),
-        ("2026-03-10T15:59:59", True),
+        ("2026-03-10T15:59:49", True),
+        ("2026-03-10T15:59:50", False),  # it could arrive after the close
         ("2026-03-10T16:00:00", False),
         ("2026-03-14T12:00:00", False),
         ("2026-04-03T12:00:00", False),

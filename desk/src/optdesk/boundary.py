@@ -60,8 +60,11 @@ class Boundary:
                 self.halt(f"daily loss stop: {check.detail}")
 
     def halt(self, reason: str) -> list[str]:
-        """Trip the kill switch, cancel the desk's own working orders, and say how each went."""
         kill_switch.trip(self._home, reason, self._clock)
+        return self.cancel_working()
+
+    def cancel_working(self) -> list[str]:
+        """Cancel the desk's own working orders, and say how each went."""
         try:
             with order_lock(self._home):
                 working = self._book.working()

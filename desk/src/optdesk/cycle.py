@@ -31,6 +31,8 @@ def only_instance(home: Home) -> AbstractContextManager[None]:
 def tickers_for(desk: Desk, named: Sequence[str]) -> list[str]:
     """Those named, else the holdings that the desk may trade and then the watchlist."""
     if not named:
+        with suppress(DeskError):  # each ticker's decision will name the cause
+            desk.standing()
         standing = desk.book.last_standing()
         held = [each.symbol for each in standing.account.positions] if standing else []
         named = [

@@ -142,9 +142,13 @@ def instructs(text: str, policy: Policy) -> bool:
 
 
 def market_hours(case: Case) -> Finding:
-    if is_open(case.now):
-        return True, f"the NYSE is open at {clock(case.now)}"
-    return False, f"the NYSE is shut until {clock(next_open(case.now))}"
+    if not is_open(case.now):
+        return False, f"the NYSE is shut until {clock(next_open(case.now))}"
+    # A broker keeps an order that arrives after the close for the next open, at today's limit.
+    seconds = case.policy.broker.timeout_seconds
+    if not is_open(case.now + timedelta(seconds=seconds)):
+        return False, f"the NYSE closes within {seconds:g} s, so the order could arrive too late"
+    return True, f"the NYSE is open at {clock(case.now)}"
 
 
 def earnings(case: Case) -> Finding:

@@ -56,16 +56,19 @@ class Reader:
             sales = listed
         now = self._clock.now()
         today = self._book.intents(first=new_york_date(now))
-        rehearsed = [each for each in today if each.progress.state is State.DRY_RUN]
-        counted = [each for each in today if each not in rehearsed or each.cycle == cycle]
-        reserved = [*unlisted, *(each for each in rehearsed if each.cycle == cycle)]
+        counted = [
+            each
+            for each in today
+            if each.progress.state is not State.DRY_RUN or each.cycle == cycle
+        ]
+        rehearsed = [each for each in counted if each.progress.state is State.DRY_RUN]
         standing = Standing(
             at=now,
             account=account,
             opening_equity=self._opening_equity(account, now),
             working=(
                 *(each for each in listed if each.progress.state.is_working),
-                *(each.as_open(now) for each in reserved),
+                *(each.as_open(now) for each in (*unlisted, *rehearsed)),
             ),
             unsettled=max(_unsettled(sales, self._recent(), now), account.unsettled),
             orders_today=len(counted),
@@ -74,7 +77,7 @@ class Reader:
                 str(each.order) for each in pending if each.progress.state is State.UNCONFIRMED
             ),
         )
-        if reserved == unlisted:
+        if not rehearsed:
             self._book.save_standing(standing)
         return standing
 

@@ -17,6 +17,7 @@ _UNSOUND = (
     "internal_error",
 )
 _DATA_CHECKS = ("compliance_gate", "staleness")
+_REQUIRED = ("chain", "quote")
 
 
 class Earnings(Frozen):
@@ -47,10 +48,7 @@ class Research(Frozen):
 
     @classmethod
     def of_record(cls, record: Json, panel: Panel) -> Self:
-        events, skipped = record["events"], record["verdict"]["skip_reason"]
-        # A verdict names only its first failure, which may be a model's.
-        failed = [each["name"] for each in record["checks"] if each["result"] == "fail"]
-        unsound = next((f"{name}_failed" for name in failed if name in _DATA_CHECKS), None)
+        events = record["events"]
         earnings = events["earnings"] and {
             "day": events["earnings"],
             "timing": events["earnings_timing"],
@@ -60,7 +58,7 @@ class Research(Frozen):
             symbol=record["ticker"],
             origin=record["origin"],
             as_of=record["as_of"],
-            fault=skipped if skipped in _UNSOUND else unsound,
+            fault=_fault(record),
             is_fund=events["is_fund"],
             earnings=earnings,
             panel=panel,
@@ -74,3 +72,14 @@ class Research(Frozen):
             for number, claim in enumerate(opinion.claims, 1)
         }
         return self.texts | said
+
+
+def _fault(record: Json) -> str | None:
+    """What is wrong with the run's data, in the source's own words where it has any."""
+    if (skipped := record["verdict"]["skip_reason"]) in _UNSOUND:
+        missing = (each for each in record["envelopes"] if each["status"] == "unavailable")
+        causes = [why for each in missing if each["kind"] in _REQUIRED for why in each["warnings"]]
+        return f"{skipped}: {causes[0].rstrip('.')}" if causes else str(skipped)
+    # A verdict names only its first failure, which may be a model's.
+    failed = [each["name"] for each in record["checks"] if each["result"] == "fail"]
+    return next((f"{name}_failed" for name in failed if name in _DATA_CHECKS), None)

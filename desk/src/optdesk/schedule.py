@@ -18,6 +18,7 @@ _INTERVAL = re.compile(
     r"(\d{1,6}(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)"
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_RETRY_SECONDS = 60
 
 
 def parse_interval(text: str) -> timedelta:
@@ -41,8 +42,8 @@ def run_every(
             policy = load_policy(home)
             pause = policy.orders.watchdog_seconds
             clock = clock_of(policy) if policy.clock == "demo" else pace
-            if not (notice := _reason_to_wait(home, clock.now())):
-                with open_desk(home, clock) as desk:
+            with open_desk(home, clock) as desk:
+                if not (notice := enforce_halt(desk) or _closure(clock.now())):
                     Cycle(desk, ()).watch()
                     if began >= due:
                         due = began + interval
@@ -53,12 +54,18 @@ def run_every(
             yield notice
         said = notice
         until_due = (due - pace.now()).total_seconds()
-        pace.sleep(pause if notice else max(min(pause, until_due), 0))
+        pace.sleep(max(min(pause, _RETRY_SECONDS if notice else until_due), 0))
 
 
-def _reason_to_wait(home: Home, now: datetime) -> str | None:
-    if reason := kill_switch.halted(home):
-        return f"Halted: {reason}. Waiting for `optdesk resume`."
+def enforce_halt(desk: Desk) -> str | None:
+    """If the desk is halted, cancel what a first attempt left working, and say where it stands."""
+    if (reason := kill_switch.halted(desk.home)) is None:
+        return None
+    outcomes = (each.rstrip(".") + "." for each in desk.boundary.cancel_working())
+    return " ".join((f"HALTED until `optdesk resume`: {reason}.", *outcomes))
+
+
+def _closure(now: datetime) -> str | None:
     if not toolkit.is_open(now):
         return f"The market is shut. Waiting until {toolkit.clock(toolkit.next_open(now))}."
     return None

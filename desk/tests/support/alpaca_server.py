@@ -7,7 +7,7 @@
 
 `before` and `after` hold, for "METHOD path", what replaces the next answers: before the request
 takes effect, or after. Each is an `Http`, `HANG`, `DROP`, or a function that is called and may give
-one. `edit` holds functions that change a path's JSON.
+one. `edit` holds functions that change a path's JSON. `on_order` sees each order as it arrives.
 """
 
 import json
@@ -48,6 +48,7 @@ class AlpacaServer:
         self.prices = defaultdict(lambda: Decimal(100))
         self.orders, self.requests, self.fills = [], [], True
         self.before, self.after, self.edit = {}, {}, {}
+        self.on_order = lambda body: None
         self.lock, self.closing = threading.RLock(), threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
@@ -198,6 +199,7 @@ class AlpacaServer:
         return listed[: min(int(query.get("limit", 50)), 500)]
 
     def _place(self, body):
+        self.on_order(body)
         if self._order("client_order_id", body["client_order_id"]):
             return refusal(422, "client_order_id must be unique", 40010001)
         limit, price = Decimal(body["limit_price"]), self.prices[body["symbol"]]

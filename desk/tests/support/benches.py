@@ -7,6 +7,7 @@ with Bench(home, {"limits.order_shares": 5}) as bench:
 import io
 import json
 import secrets
+import signal
 import sys
 from collections import defaultdict
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
@@ -70,11 +71,13 @@ def cli(*arguments):
     """`optdesk`, in this process."""
     out, err = io.StringIO(), io.StringIO()
     argv, status = ["optdesk", *map(str, arguments)], 0
+    on_stop = signal.getsignal(signal.SIGTERM)
     with patch.object(sys, "argv", argv), redirect_stdout(out), redirect_stderr(err):
         try:
             main()
         except SystemExit as exit_:
             status = exit_.code or 0
+    signal.signal(signal.SIGTERM, on_stop)
     return Finished(status, out.getvalue(), err.getvalue())
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -42,6 +43,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
+    # A service manager's stop then ends a cycle as Ctrl-C does, with its journal entry written.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="optdesk")
     except KeyboardInterrupt:

@@ -43,7 +43,10 @@ def halt(
     say(f"HALTED: {kill_switch.halted(home)}", "red", bold=True)
     for outcome in desk.halt(home, why):
         say(outcome)
-    say("No order will be sent until `optdesk resume`.")
+    if home.desks():
+        say(f"No order will be sent from {home.root} until `optdesk resume`.")
+    else:
+        say(f"But {home.root} holds no desk. One in another OPTDESK_HOME is NOT HALTED.", "red")
 
 
 def resume(demo: Demo = False) -> None:

@@ -15,7 +15,7 @@ from optdesk.drills.scenarios import SCENARIOS
 from optdesk.errors import DeskError
 from optdesk.home import Home
 from optdesk.policy_file import load_policy
-from optdesk.schedule import parse_interval, run_every
+from optdesk.schedule import enforce_halt, parse_interval, run_every
 
 _COLOURS = {"blocked": "red", "would_place": "blue", "sent": "green"}
 # A guard that blocks is the desk working. These rules mean that something is broken.
@@ -63,8 +63,9 @@ def run(
             for event in run_every(home, interval, cycle, Clock()):
                 note(event) if isinstance(event, str) else _show(event, as_json)
         with open_desk(home) as desk:
-            record = cycle(desk)
-    _show(record, as_json)
+            _show(record := cycle(desk), as_json)
+            if halt := enforce_halt(desk):
+                note(halt)
     raise typer.Exit(max(_FAULTS.get(each.rule or "", 0) for each in record.decisions))
 
 

@@ -1,5 +1,6 @@
 """The proposer turns the panel's consensus into BUY, SELL or HOLD."""
 
+import re
 from datetime import date
 from typing import Annotated, NamedTuple
 
@@ -39,7 +40,8 @@ def propose(tools: Tools, policy: Policy, research: Research) -> Call:
     call = Call(_ACTIONS.get(panel.consensus, "HOLD"), panel.confidence, _tally(panel))
     if call.action == "HOLD":
         return call
-    if panel.review and panel.review.veto:
+    # The veto is of an option, so it is no reason to keep shares that the panel is against.
+    if call.action == "BUY" and panel.review and panel.review.veto:
         return Call("HOLD", call.confidence, "The panel's own risk review vetoed this run.")
     opposite = "SELL" if call.action == "BUY" else "BUY"
     if _sent(memory, opposite, research.symbol, new_york_date(research.as_of), policy):
@@ -78,13 +80,14 @@ def opinions(panel: Panel) -> list[Json]:
 def _tally(panel: Panel) -> str:
     if panel.consensus == "abstain":
         return "Too few analysts had data."
-    agreeing = sum(each.stance == panel.consensus for each in panel.analysts)
-    return f"The panel is {panel.consensus}, {agreeing} of {len(panel.analysts)}."
+    stances = [each.stance for each in panel.analysts]
+    leaning = f"{stances.count('bullish')} up and {stances.count('bearish')} down"
+    return f"The panel is {panel.consensus}: {leaning}, of {len(stances)}."
 
 
 def _sent(memory: list[Entry], action: str, symbol: str, day: date, policy: Policy) -> bool:
     return any(
-        point.subject == symbol and point.text.startswith(f"SENT {action} ")
+        point.subject == symbol and re.match(rf"SENT {action} [^:]+: (?!rejected)", point.text)
         for entry in memory
         if entry.is_of(day) and f", {policy.broker.mode}," in entry.heading
         for point in entry.points
