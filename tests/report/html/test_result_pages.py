@@ -31,7 +31,13 @@ def test_a_back_test_draws_each_year(visit):
     tips = tab.locator(".plot .dot").evaluate_all("all => all.map(dot => dot.title)")
     assert tips == [f"{each.year}: {each.excess_return:+.2%}" for each in backtest.by_year]
     assert tab.locator("path.area").count() == 2 * len(backtest.by_year)
-    assert tab.inner_text(".tiles").split()[:3] == ["Edge", "None", "shown"]
+    assert tab.inner_text(".tiles").split()[:3] == ["Back-tested", "edge", "None"]
+
+
+def test_a_screen_leads_with_the_rules_record_or_the_lack_of_one(visit):
+    untested = demo_screen().model_copy(update={"track_record": None})
+    for screen, edge in ((demo_screen(), "None"), (untested, "Unknown")):
+        assert visit(html.screen_page(screen)).locator(".tiles b").first.inner_text() == edge
 
 
 def test_the_scorecard_totals_what_was_bought_apart_from_what_was_skipped(visit):

@@ -1,6 +1,6 @@
 """A back-test as a page."""
 
-from optagent.model.backtest import Backtest
+from optagent.model.backtest import Backtest, TrackRecord
 from optagent.model.wording import percent
 from optagent.report.backtest import add_backtest
 from optagent.report.html.blocks import Blocks, Tile
@@ -18,10 +18,14 @@ def backtest_page(backtest: Backtest, run_id: str | None = None) -> str:
     return render("sections.html", run_id=run_id, origin=backtest.origin, **shown)
 
 
+def edge_tile(record: TrackRecord) -> Tile:
+    basis = "on simulated prices" if record.simulated else "before costs"
+    return Tile("Back-tested edge", "Yes" if record.edge else "None", basis)
+
+
 def _tiles(backtest: Backtest) -> list[Tile]:
-    basis = "on simulated prices" if backtest.simulated else "before costs"
     tiles = [
-        Tile("Edge", "Measured" if backtest.edge else "None shown", basis),
+        edge_tile(backtest),
         Tile("Signals", f"{backtest.signals:,}", f"{backtest.horizon_days}-day horizon"),
     ]
     if backtest.hit_rate is not None and backtest.base_rate is not None:
@@ -50,9 +54,12 @@ def _excess_chart(backtest: Backtest) -> Plot | None:
     plot.level(0, "axis")
     for year, each in years.items():
         (low, high), excess = each.excess_return_ci, each.excess_return or 0
-        if low is not None and high is not None:
+        tip = f"{year}: {_signed(excess)}"
+        if low is None or high is None:
+            plot.dot(year, excess, "muted small", "Too few periods to tell", tip)
+        else:
             plot.line((year, year), (low, high), "first", "95% interval")
-        plot.dot(year, excess, "first", "Excess return", f"{year}: {_signed(excess)}")
+            plot.dot(year, excess, "first", "Excess return", tip)
     return plot
 
 
