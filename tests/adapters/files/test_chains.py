@@ -72,6 +72,7 @@ def test_what_the_chain_command_prints_can_be_read_back(tmp_path):
         (ONE_QUOTE + "DEMO 100 call,1,2", "line 3, contract 'DEMO 100 call' is not a symbol"),
         (ONE_QUOTE + "DEMO260417C00100000,5.2,5.3", "lines 2 and 3 are the same contract"),
         (ONE_QUOTE + "DEMO260417P00100000,3.3", "the file was cut short"),
+        (ONE_QUOTE + "DEMO260417C95000,1,2", "line 3, contract 'DEMO260417C95000' is not a"),
         ("exp,type,strike,bid,ask\n20260417,both,100,1,2", "line 2, right 'both' is not call or"),
         ("exp,type,strike,bid,ask\n20260417,C,0,1,2", "line 2, strike '0' is not a strike"),
         ('{"options": [{"bid": 1, "ask"', "the JSON is damaged or cut short at line 1"),
@@ -84,6 +85,16 @@ def test_what_the_chain_command_prints_can_be_read_back(tmp_path):
 def test_a_file_that_is_no_chain_says_why(tmp_path, content, message):
     with pytest.raises(InputError, match=rf"table\.csv: .*{re.escape(message)}"):
         chain_in(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("cells", "volume"),
+    [("0;1,204", [0, 1204]), ("1.00;0.2451", [None, None]), ("24%;25%", [None, None])],
+)
+def test_a_column_headed_vol_is_the_volume_only_if_it_holds_counts(tmp_path, cells, volume):
+    first, second = cells.split(";")
+    content = f"symbol;bid;ask;vol\nDEMO260417C100;5.1;5.3;{first}\nDEMO260417C105;2;3;{second}"
+    assert chain_in(tmp_path, content).chain.to_json()["volume"] == volume
 
 
 class TestWhoseItIs:

@@ -60,6 +60,20 @@ def test_a_day_with_no_close_is_skipped_and_a_zero_open_is_unknown(tmp_path):
     assert (bars.close.tolist(), np.isnan(bars.open).tolist()) == ([60], [True])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date\tOpen\tClose Close price adjusted for splits.\tVolume\nMar 6, 2026\t60.5\t61\t1,100\n"
+        "Mar 6, 2026\t0.51 Dividend\nMar 5, 2026\t2:1 Stock Splits\nMar 5, 2026\t59\t60\t1,000\n",
+        "date,1. open,4. close,5. volume\n2026-03-06,60.5,61,1100\n2026-03-05,59,60,1000",
+    ],
+    ids=["copied from Yahoo's page", "numbered columns"],
+)
+def test_other_sites_spellings(tmp_path, content):
+    bars = bars_in(tmp_path, content)
+    assert (bars.close.tolist(), bars.volume.tolist()) == ([60, 61], [1000, 1100])
+
+
 def test_a_split_is_taken_out_and_a_dividend_is_not(tmp_path):
     rows = "2026-03-04,400,400,99,10\n2026-03-05,101,100,99,40\n2026-03-06,99,99,99,40"
     bars = bars_in(tmp_path, f"Date,Open,Close,Adj Close,Volume\n{rows}")

@@ -31,6 +31,8 @@ def read(folder, content):
         "AAPL - Apple\nBRK.B: Berkshire\nF (Ford)",
         "AAPL (Apple), BRK.B (Berkshire), F - Ford",
         "AAPL,Apple,10\nBRK.B,Berkshire Hathaway,2\nF,Ford,300",
+        "AAPL,APPLE INC\nBRK.B,BERKSHIRE HATHAWAY INC\nF,FORD MOTOR CO",
+        "Stock,Shares\nAAPL,10\nBRK.B,2\nF,300",
         "AAPL Apple Inc.\nBRK.B Berkshire Hathaway\nF",
         "###Mine,NASDAQ:AAPL,NYSE:BRK.B,###Cars,NYSE:F",
     ],
@@ -52,6 +54,11 @@ def test_a_brokers_positions_give_their_shares_and_list_the_rest(tmp_path):
         '1,Cash,--\n1,$SPX,INDEX\n\n"Not a statement."\n'
     )
     assert read(tmp_path, content) == ("AAPL NA", ["SPAXX**", "-AAPL260320C280", "$SPX"])
+
+
+def test_an_interactive_brokers_export_gives_only_its_shares(tmp_path):
+    content = "DES,KO,STK,SMART/AMEX,,\nDES,BRK B,STK,SMART,,\nDES,ES,FUT,CME,,202612\n"
+    assert read(tmp_path, content) == ("KO BRK-B", ["ES (FUT)"])
 
 
 def test_the_short_words_of_a_title_are_not_tickers(tmp_path):

@@ -1,11 +1,15 @@
 """Daily bars in delimited text: one ticker, many in long format, or yfinance's wide download."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from optagent.adapters.files.headings import BARS, key, positions
 from optagent.adapters.files.sheet import Row, Sheet
 from optagent.adapters.files.table import Table
+
+# Yahoo's history page lists these among the bars.
+_EVENT = re.compile(r"[\d.:/]+ +(dividend|stock splits?|capital gains?) *", re.IGNORECASE)
 
 
 def missing_from_bars(header: Row) -> list[str]:
@@ -36,7 +40,10 @@ def bar_table(sheet: Sheet, wanted: Callable[[str], bool] | None = None) -> Tabl
     if wanted and "ticker" in places:
         at = places["ticker"]
         return sheet.body(places.values(), lambda row: wanted(row[at])).table(places)
-    return sheet.body(places.values()).table(places)
+    table = sheet.body(places.values()).table(places)
+    opens = table.column("open")
+    events = set(filter(_EVENT.fullmatch, set(opens)))
+    return table.take(row for row, cell in enumerate(opens) if cell not in events)
 
 
 def _from_wide(sheet: Sheet, tickers: Row, wanted: Callable[[str], bool] | None) -> Table:

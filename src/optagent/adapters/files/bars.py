@@ -1,5 +1,6 @@
 """One ticker's daily bars from a file."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +25,20 @@ _LONGEST_WEEKEND = np.timedelta64(4, "D")
 
 def read_bars(path: Path, ticker: str) -> Bars:
     """Every bar in the file, oldest first. A file for another ticker is refused."""
-    is_own: dict[str, bool] = {}
+    named: set[str] = set()
 
-    def wanted(cell: str) -> bool:
-        if cell not in is_own:
-            is_own[cell] = ownership.same_ticker(cell, ticker)
-        return is_own[cell]
+    @cache
+    def may_be_own(cell: str) -> bool:
+        """Other tickers' rows are passed over as they are read: there may be millions."""
+        if found := ownership.as_ticker(cell):
+            named.add(found)
+        return not found or ownership.same_ticker(cell, ticker)
 
     with opened(path, PRICES_MEGABYTES) as content:
-        table = bar_table(find_sheet(content, missing_from_bars), wanted)
-        if not is_own:
-            ownership.check_name(path, ticker)
-        elif not len(table):
-            raise ownership.for_another((cell or "no ticker" for cell in is_own), ticker)
-        return daily_bars(bar_columns(table))
+        table = bar_table(find_sheet(content, missing_from_bars), may_be_own)
+        # A file of nothing but ^VIX names no ticker, and is still not this one's.
+        whose = named or {cell for cell in table.column("ticker") if cell.strip()}
+        return daily_bars(bar_columns(ownership.own_rows(table, whose, path, ticker)))
 
 
 def bar_columns(table: Table) -> Columns:
@@ -59,14 +60,9 @@ def daily_bars(columns: Columns) -> Bars:
     gaps = np.diff(columns["date"])
     if len(gaps) > 2 and (gaps > _LONGEST_WEEKEND).mean() > 0.75:
         raise InputError("the bars are weekly or monthly, and daily ones are needed.")
-    columns = (
-        columns
-        | {  # sites write 0 for the open, high and low of a day without trades
-            name: np.where(columns[name] > 0, columns[name], np.nan)
-            for name in _PRICES[:3]
-            if not columns[name].all()
-        }
-    )
+    for name in ("open", "high", "low"):
+        if not columns[name].all():  # sites write 0 for a day without trades
+            columns = columns | {name: np.where(columns[name] > 0, columns[name], np.nan)}
     if "adjusted" in columns:
         columns = _split_adjusted(columns)
     return Bars(**{name: values for name, values in columns.items() if name != "adjusted"})

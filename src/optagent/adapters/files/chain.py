@@ -1,5 +1,6 @@
 """One ticker's chain at one time, from a file in any of the layouts."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -26,6 +27,7 @@ from optagent.model.wording import clock, counted
 
 CHAIN_MEGABYTES = 50
 _NUMBERS = ("bid", "ask", "volume", "open_interest", "spot")
+_STANDARD_SIZE = re.compile(r"regular|100([.,]0{1,2})?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def read_chain(path: Path, ticker: str, as_of: datetime | None) -> FileChain:
     """The chain that could be seen at `as_of`. One from later is refused."""
     with opened(path, CHAIN_MEGABYTES) as content:
         download = _download(content, path)
-        table, columns, warnings = _own_rows(download.table, path, ticker)
+        table, columns, warnings = _own_rows(_with_volume(download.table), path, ticker)
         stamp = download.stamp
         if stamps := row_stamps(table):
             rows, latest = latest_rows(columns, stamps, as_of)
@@ -85,6 +87,15 @@ def _download(content: bytes, path: Path) -> Download:
     return download
 
 
+def _with_volume(table: Table) -> Table:
+    """A column headed `Vol` is the volume if it holds whole numbers, and else a volatility."""
+    cells = table.columns.get("vol")
+    if cells is None or "volume" in table.columns or "%" in "".join(cells):
+        return table
+    values = read_numbers(table, ("bid", "ask", "vol"))["vol"]  # the quotes show what a comma means
+    return table if (values % 1 > 0).any() else table.with_columns(volume=cells)
+
+
 def _named_tickers(table: Table) -> set[str]:
     """A column called `symbol` may hold tickers, or names of contracts."""
     cells = set(table.columns.get("ticker", ()))
@@ -99,7 +110,7 @@ def _own_rows(table: Table, path: Path, ticker: str) -> tuple[Table, Columns, li
         columns = contracts.from_symbols(table) | read_numbers(table, _NUMBERS)
         table, columns = _take(table, columns, _rows_of_root(columns, ticker))
     else:
-        table = _rows_of_ticker(table, path, ticker)
+        table = ownership.own_rows(table, _named_tickers(table), path, ticker)
         columns = read_numbers(table, ("strike", *_NUMBERS))
         columns |= contracts.from_columns(table, root, columns["strike"])
     # An adjusted contract under the plain root would pass for a standard one.
@@ -122,27 +133,8 @@ def _rows_of_root(columns: Columns, ticker: str) -> Rows:
     return np.flatnonzero(np.isin(columns["root"], kept))
 
 
-def _rows_of_ticker(table: Table, path: Path, ticker: str) -> Table:
-    named, cells = _named_tickers(table), table.column("ticker")
-    if not named:
-        ownership.check_name(path, ticker)
-        return table
-    own = {cell for cell in set(cells) if ownership.same_ticker(cell, ticker)}
-    if not own:
-        raise ownership.for_another(named, ticker)
-    if len(named) == 1:  # people write the ticker on the first row only
-        own.add("")
-    return table.take(row for row, cell in enumerate(cells) if cell in own)
-
-
 def _is_100_shares(cell: str) -> bool:
-    return is_blank(cell) or cell.strip(" .").lower() in (
-        "regular",
-        "100",
-        "100.0",
-        "100,0",
-        "100.00",
-    )
+    return is_blank(cell) or _STANDARD_SIZE.fullmatch(cell.strip(" .")) is not None
 
 
 def _take(table: Table, columns: Columns, rows: Rows) -> tuple[Table, Columns]:

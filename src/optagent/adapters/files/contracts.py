@@ -12,8 +12,9 @@ from optagent.model.base import Floats
 from optagent.model.errors import InputError
 
 # OCC's form, padded or not, with Polygon's prefix, or as thinkorswim and Fidelity shorten it.
+# Five to seven digits are neither: they may be dollars or thousandths.
 _SYMBOL = re.compile(
-    r"\s*(?:O:|[.-])?([A-Z][A-Z0-9]{0,5}?) *(\d{6})([CP])(?:(\d{8})|(\d{1,5}(?:\.\d{1,3})?))\s*",
+    r"\s*(?:O:|[.-])?([A-Z][A-Z0-9]{0,5}?) *(\d{6})([CP])(?:(\d{8})|(\d{1,4}(?:\.\d{1,3})?))\s*",
     re.ASCII | re.IGNORECASE,
 )
 _IS_CALL = {"c": True, "call": True, "calls": True, "p": False, "put": False, "puts": False}

@@ -14,7 +14,8 @@ CHAIN: Vocabulary = {
     "strike": "strike strikeprice strikes exerciseprice",
     "bid": "bid bidprice bestbid bideod",
     "ask": "ask askprice bestask bestoffer offer askeod",
-    "volume": "volume totalvolume tradevolume vol",
+    "volume": "volume totalvolume tradevolume",
+    "vol": "vol",  # the volume in some files, and the volatility in others
     "open_interest": "openinterest openint oi",
     "last_trade": "lasttradedate lasttradetime lasttradedatetime tradetimeinlong lasttrade "
     "lasttradedateedt lasttradedateest",
@@ -32,23 +33,25 @@ BARS: Vocabulary = {
     "open": "open openprice",
     "high": "high highprice",
     "low": "low lowprice",
-    "close": "close closelast closeprice closingprice last lastprice adjclose adjustedclose price",
+    "close": "close closelast closeprice closingprice last lastprice adjclose adjustedclose price "
+    "closeclosepriceadjustedforsplits",  # Yahoo's page, copied with the heading's tooltip
     "adjusted": "adjclose adjustedclose",
     "volume": "volume vol totalvolume",
 }
 WATCHLIST: Vocabulary = {
     "ticker": "symbol ticker tickersymbol stocksymbol symbols tickers financialinstrument "
-    "instrument code",
+    "instrument underlying code stock stocks",
 }
 
-_UNIT = re.compile(r"\((usd|\$|shares|contracts)\)|\.\d$")  # pandas numbers a repeated name
+# A unit, or the number that pandas puts after a repeated name and Alpha Vantage before each.
+_DECORATION = re.compile(r"\((usd|\$|shares|contracts)\)|\.\d$|^\d\. ")
 _SIDE = re.compile(r"(?:(call|put)s?|([cp]))(.+)")
 _SIDE_LAST = re.compile(r"(.+)(call|put)s?")
 
 
 def key(heading: str) -> str:
     """`Open Int.`, `open_int` and `OpenInt` are one name."""
-    return re.sub("[^a-z0-9]", "", _UNIT.sub("", heading.strip().lower()))
+    return re.sub("[^a-z0-9]", "", _DECORATION.sub("", heading.strip().lower()))
 
 
 def positions(header: Sequence[str], vocabulary: Vocabulary) -> dict[str, list[int]]:

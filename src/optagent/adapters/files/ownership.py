@@ -1,10 +1,12 @@
 """Which ticker a file is for, by its contents or else by its name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
+from optagent.adapters.files.table import Table
 from optagent.model.errors import InputError
 from optagent.model.symbols import parse_ticker, standard_root
 from optagent.model.text import plain
@@ -39,13 +41,37 @@ def ticker_in_name(path: Path) -> str | None:
     return as_ticker(words.pop()) if len(words) == 1 else None
 
 
-def check_name(path: Path, ticker: str) -> None:
+def own_rows(table: Table, named: Collection[str], path: Path, ticker: str) -> Table:
+    """This ticker's rows, given the tickers that the file names. None is dropped on a guess."""
+    if not named:
+        _check_name(path, ticker)
+        return table
+    cells = table.column("ticker")
+    own = {cell for cell in set(cells) if same_ticker(cell, ticker)}
+    if not own:
+        raise for_another(named, ticker)
+    for cell in dict.fromkeys(cells):
+        if not cell.strip() and len(named) > 1:
+            raise table.error("ticker", cell, "is empty. With several tickers, each row needs one.")
+        if not cell.strip():  # people write the ticker on the first row only
+            own.add(cell)
+        elif not as_ticker(cell) and _mentions(normalize("NFKC", cell), ticker):
+            raise table.error("ticker", cell, f"is not a ticker. If it means {ticker}, write that.")
+    return table.take(row for row, cell in enumerate(cells) if cell in own)
+
+
+def _check_name(path: Path, ticker: str) -> None:
     """For a file whose contents do not say whose they are."""
-    named, spellings = ticker_in_name(path), ticker.replace("-", ".?")
-    if named and not re.search(rf"(?i)(?<![a-z]){spellings}(?![a-z])", path.name):
+    named = ticker_in_name(path)
+    if named and not _mentions(path.name, ticker):
         raise InputError(
             f"by its name this file is for {named}, not {ticker}. If it is for {ticker}, rename it."
         )
+
+
+def _mentions(text: str, ticker: str) -> bool:
+    spellings = ticker.replace("-", ".?")
+    return re.search(rf"(?i)(?<![a-z]){spellings}(?![a-z])", text) is not None
 
 
 def same_ticker(cell: str, ticker: str) -> bool:

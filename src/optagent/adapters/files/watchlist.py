@@ -20,7 +20,10 @@ _COMMENT = re.compile(r"(#|//|^\s*```|^sep=).*")
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
 _LABEL = re.compile(r"^[\w &/-]*[a-z]: +(?=[^a-z]+$)")  # Tech: AAPL, MSFT
 _REMARK = re.compile(r"(?<=[A-Z])( [-–—] |: )[A-Z]{1,9}[a-z][^,;]*| \([^()]*[a-z]\.?\)")
-_NAME_BESIDE = re.compile(r'^([A-Z][A-Z./-]*)[,;\t|] *"?[A-Z]+[a-z]')  # F,Ford: FORD is a ticker
+_NAME_BESIDE = re.compile(  # F,Ford or F,FORD MOTOR CO, where FORD would pass for a ticker
+    r'^[A-Z][A-Z./-]*[,;\t|] *"?([A-Z]+[a-z]|[^,;\t|]{1,60} (INC|CORP|CO|LTD|PLC|ETF)\b)'
+)
+_INTERACTIVE_BROKERS = re.compile(r"DES,([^,]+),(STK|OPT|FUT|FOP|IND|CASH|CRYPTO),")
 _SPACED_CLASS = re.compile(r"\b(BRK|BF) ?([AB])\b", re.IGNORECASE)
 _WITH_NAME = re.compile(r"[A-Z-]{1,7} [A-Z][a-z]\S*( (?![A-Z]+\b)\S+)*")  # AAPL Apple Inc.
 _SEPARATOR = re.compile(r"[,;\t|]")
@@ -89,15 +92,21 @@ def _bare_lines(content: bytes) -> list[str]:
 
 def _typed(content: bytes) -> Iterator[str]:
     for line in _bare_lines(content):
+        if row := _INTERACTIVE_BROKERS.match(line):
+            yield row[1] if row[2] == "STK" else f"{row[1]} ({row[2]})"
+            continue
         for piece in _SEPARATOR.split(_SPACED_CLASS.sub(r"\1-\2", line)):
-            words = re.sub(r"""["'\[\]]""", " ", piece).split()
-            if positions([piece], WATCHLIST):
-                continue
-            if _WITH_NAME.fullmatch(" ".join(words)):
-                yield words[0]
-            elif piece.isupper() or all(_ticker(w) or not _WORD.fullmatch(w) for w in words):
-                yield from words
-            elif len(words[0]) > 1 and words[0].isupper() and _ticker(words[0]):  # KO looks strong
-                yield words[0]
-            else:  # a title, whose short words must not pass for tickers
-                yield f'"{" ".join(words)}"'
+            if not positions([piece], WATCHLIST):
+                yield from _entries(piece)
+
+
+def _entries(piece: str) -> list[str]:
+    """What stands between two separators: tickers, a ticker and words about it, or a title."""
+    words = re.sub(r"""["'\[\]]""", " ", piece).split()
+    if _WITH_NAME.fullmatch(" ".join(words)):
+        return words[:1]
+    if piece.isupper() or all(_ticker(word) or not _WORD.fullmatch(word) for word in words):
+        return words
+    if len(words[0]) > 1 and words[0].isupper() and _ticker(words[0]):  # KO looks strong
+        return words[:1]
+    return [f'"{" ".join(words)}"']  # quoted, so that a title's short words are no tickers
