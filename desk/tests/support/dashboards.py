@@ -35,7 +35,7 @@ class Served:
         reply.raise_for_status()
         return reply.text
 
-    def post(self, name, **form):
+    def post(self, name, /, **form):
         """As the page's own form would."""
         origin = {"Origin": self.origin}
         return requests.post(self.url + name, form, headers=origin, timeout=60)
