@@ -75,7 +75,8 @@ def _current(
     current, left_out = {}, []
     for ticker, whole in universe.bars.items():
         bars = whole.through(session)
-        cap, volume = universe.about.market_caps.get(ticker), diagnosis.average_volume(bars)
+        cap = universe.about.market_caps.get(ticker)
+        volume = diagnosis.average_volume(bars) if request.min_avg_volume else None
         if not len(bars) or bars.date[-1].item() != session:
             reason = f"no bar on {session}" + (f"; its last is {bars.date[-1]}" if bars else "")
         elif cap is not None and cap < (request.min_market_cap or 0):
