@@ -81,6 +81,7 @@ def auth(
         say("Robinhood revoked them." if revoked else "Disconnect optdesk in Robinhood's app too.")
         return
     note(UNTESTED["robinhood"])
+    note("Waiting for you to sign in to Robinhood in your browser. Ctrl-C gives up.")
     oauth.sign_in(choice.url, home)
     say("Signed in. The tokens are in the OS keychain.")
     with connect(choice, home, Clock()) as connection:

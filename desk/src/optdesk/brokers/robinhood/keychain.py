@@ -28,7 +28,10 @@ class KeychainStore:
 
     def __init__(self, home: Home) -> None:
         if not has_keychain():
-            message = "Robinhood's tokens are kept only in an OS keychain, and none was found."
+            message = (
+                "Robinhood's tokens are kept only in an OS keychain, and none was found. On Linux, "
+                "run GNOME Keyring or KWallet in this session."
+            )
             raise DeskError("key", message)
         self._home, self._passing = home, InMemoryOAuthStore()
 
