@@ -123,7 +123,7 @@ class Cycle:
             self._desk.boundary.halt_on_loss(checks)
             if stop := blocker(checks):
                 raise DeskError(stop.rule, stop.detail)
-            decision.ticket = ticket and ticket.id
+            decision.ticket = ticket.id if ticket else None
             self._log(decision, "approved", f"APPROVED {proposal.order}")
             stage.summary = f"{len(checks)} checks passed"
         return None if decision.rule else ticket

@@ -122,7 +122,7 @@ def research_age(case: Case) -> Finding:
 
 def injection(case: Case) -> Finding:
     texts = {"the rationale": case.proposal.rationale}
-    found = []
+    found: list[str] = []
     if case.research:
         texts |= case.research.all_text()
         found += case.research.panel.withheld

@@ -18,7 +18,8 @@ class Use(NamedTuple):
 
 def limit_use(standing: Standing, policy: Policy) -> list[Use]:
     limits, account = policy.limits, standing.account
-    names = {each.symbol for each in (*account.positions, *standing.open("buy"))}
+    names = {each.symbol for each in account.positions}
+    names |= {each.symbol for each in standing.open("buy")}
     largest = max(sorted(names), key=lambda name: standing.exposure(name, ZERO), default=None)
     weight = _share(standing.exposure(largest or "", ZERO), account.equity)
     loss, tied_up = max(standing.loss, ZERO), standing.open_buys() + standing.unsettled
@@ -33,7 +34,7 @@ def limit_use(standing: Standing, policy: Policy) -> list[Use]:
         ("Loss today", loss, limits.daily_loss),
     ]
     return [
-        Use(label, write(used), write(most), float(min(_share(used, most), 1)))
+        Use(label, write(used), write(most), min(float(_share(used, most)), 1.0))
         for rows, write in ((counts, str), (dollars, money), (fractions, _percent))
         for label, used, most in rows
     ]

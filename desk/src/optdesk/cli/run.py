@@ -107,10 +107,9 @@ def _show(record: CycleRecord, as_json: bool) -> None:
     say_beside("Reviewer: ", record.lesson)
     if record.model_use:
         say(f"Models: {usd(record.spent_usd, 4)} in {counted(len(record.model_use), 'turn')}.")
-    for role, why in dict.fromkeys(
-        (use.role, use.fallback) for use in record.model_use if use.fallback
-    ):
-        say_beside("", f"The rules stood in for the {role.label}. {why}")
+    for why in dict.fromkeys(use.fallback for use in record.model_use if use.fallback):
+        roles = dict.fromkeys(use.role.label for use in record.model_use if use.fallback == why)
+        say_beside("", f"The rules stood in for the {', '.join(roles)}. {why}")
 
 
 def _show_decision(decision: Decision) -> None:

@@ -1,7 +1,7 @@
 """The analysts are optagent's panel. Each run is in optagent's ledger, and can be replayed."""
 
 import optagent
-from optagent.toolkit import InputError
+from optagent.toolkit import InputError, Panel
 from optdesk.errors import DeskError
 from optdesk.research import Research
 from optdesk.roles.counsel import Counsel
@@ -28,4 +28,4 @@ def run_panel(symbol: str, model: Counsel | None) -> Research:
         model.charge(usage["spent_usd"], usage["fallback_reason"], usage.get("fallback_detail"))
     if result.panel is None:
         raise DeskError("research", f"optagent's run {result.run_id} has no panel.")
-    return Research.of_record(result.record, result.panel)
+    return Research.of_record(result.record, Panel.model_validate(result.panel))
