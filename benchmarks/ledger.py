@@ -1,6 +1,6 @@
 """Appending to, searching and verifying a ledger of 100,000 copies of a simulated run's row.
 
-Run `python benchmarks/ledger.py [ROWS]`. It needs about 1.5 GB of temporary space, and exits 1 if
+Run `python benchmarks/ledger.py [ROWS]`. It needs about 2.6 GB of temporary space, and exits 1 if
 a target is missed.
 """
 

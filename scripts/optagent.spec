@@ -21,9 +21,15 @@ templates_and_data = [
 extras_left_out = ["sklearn", "moomoo"]
 # Optional imports of our libraries, which a development environment happens to satisfy.
 never_used = """
-    _pytest duckdb hypothesis IPython matplotlib mypy numpy.f2py PIL playwright pyarrow
-    pydantic.mypy pydantic.v1.mypy pytest QuantLib setuptools talib tkinter
+    _pytest duckdb hypothesis IPython matplotlib mypy PIL playwright pyarrow pydantic.mypy
+    pydantic.v1.mypy pytest QuantLib setuptools talib tkinter
 """.split()
+never_used += ["readline"]  # it is under the GPL
+# Only scipy.special is called. pandas mentions the rest, which would be unpacked at every start.
+never_used += [
+    f"scipy.{part}"
+    for part in "fft integrate interpolate linalg ndimage optimize sparse spatial stats".split()
+]
 
 found = Analysis(
     [str(SOURCE / "optagent/__main__.py")],

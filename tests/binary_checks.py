@@ -12,7 +12,7 @@ import pytest
 
 from optagent import __version__
 from tests.support.llm_server import PROVIDERS, LlmServer
-from tests.support.runs import Finished, cli
+from tests.support.runs import Finished, capture_arguments, cli
 
 ROOT = Path(__file__).parents[1]
 BINARY = ROOT / "dist" / "optagent"
@@ -32,7 +32,7 @@ def binary(only_the_binary, tmp_path, monkeypatch):
     folder.mkdir()
     scratch.mkdir()
     monkeypatch.chdir(folder)
-    bare = {"PATH": only_the_binary, "HOME": tmp_path / "user", "TMPDIR": scratch}
+    bare = {"PATH": str(only_the_binary), "HOME": tmp_path / "user", "TMPDIR": scratch}
 
     def run(*arguments, **variables):
         done = subprocess.run(
@@ -64,6 +64,15 @@ def test_it_writes_the_packages_memo_and_page_and_replays_them(binary):
 def test_it_replays_the_committed_fixtures(binary):
     fixtures = sorted(ROOT.glob("tests/fixtures/DEMO*.json"))
     assert binary("replay", *fixtures).out.count("same") == len(fixtures) > 0
+
+
+def test_it_reads_a_real_chain_and_scores_the_verdict(binary, real_data):
+    run = capture_arguments(real_data, "2026-02-11/AAPL")
+    prices = ("--prices", run["prices"])
+    arguments = ("analyze", "AAPL", "--chain", run["chain"], *prices, "--as-of", run["as_of"])
+    assert binary(*arguments, "--target", "300").out == cli(*arguments, "--target", "300").out
+    scored = json.loads(binary("score", *prices, "--offline", "--json").out)
+    assert len(scored["real"]["marks"]) == 1
 
 
 @pytest.mark.parametrize(("command", "count"), [("screen", "triggered"), ("backtest", "signals")])
