@@ -1,7 +1,9 @@
 import json
+import sys
 from datetime import date, timedelta
 
 import pytest
+import yfinance
 
 from optagent.llm.config import price_table
 from optagent.orchestrator import checkup as checks
@@ -41,6 +43,12 @@ def test_keys_are_named_and_never_shown_or_tried(web, monkeypatch, flags):
         "set"
     }
     assert web.requests == []
+
+
+def test_yfinance_is_really_loaded(monkeypatch):
+    assert finding("yfinance").detail == f"version {yfinance.__version__}"
+    monkeypatch.setitem(sys.modules, "yfinance", None)
+    assert finding("yfinance").status == "problem"
 
 
 def test_a_user_agent_needs_an_address(monkeypatch):

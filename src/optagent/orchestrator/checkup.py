@@ -10,6 +10,7 @@ from typing import Literal
 
 from optagent.adapters import alphavantage, finnhub, fred, sec
 from optagent.adapters.econ_calendar import Schedule
+from optagent.adapters.yahoo.client import listing
 from optagent.llm.config import llm_config, price_table
 from optagent.llm.providers.endpoint import KEY_VARIABLES
 from optagent.model.errors import InputError
@@ -47,6 +48,7 @@ def checkup(today: date) -> list[Finding]:
         _folders,
         _config,
         _keys,
+        _yfinance,
         _extras,
         partial(_calendar, today),
         partial(_prices, today),
@@ -126,13 +128,26 @@ def _keys() -> Iterator[Finding]:
         yield _finding("Keys", "model", "no key is set", advice)
 
 
+def _yfinance() -> Iterator[Finding]:
+    """Really loaded, with its libcurl, so that a broken install shows before a live run."""
+    try:
+        listing("SPY")
+    except (ImportError, OSError) as error:
+        advice = "Live runs need it: install optagent again."
+        yield _finding("Libraries", "yfinance", f"cannot be loaded: {error}", advice, "problem")
+    else:
+        import yfinance
+
+        yield _finding("Libraries", "yfinance", f"version {yfinance.__version__}")
+
+
 def _extras() -> Iterator[Finding]:
     for extra, (modules, flag) in _EXTRAS.items():
         if all(map(_is_installed, modules)):
-            yield _finding("Extras", extra, "installed")
+            yield _finding("Libraries", extra, "installed")
         else:
             advice = f"Only {flag} needs it. {how_to_get(extra)}"
-            yield _finding("Extras", extra, "not installed", advice)
+            yield _finding("Libraries", extra, "not installed", advice)
 
 
 def _is_installed(module: str) -> bool:

@@ -7,7 +7,7 @@ from optagent.model.base import SHARES_PER_CONTRACT
 from optagent.model.outcome import Outcome
 from optagent.model.payloads import Quote
 from optagent.model.verdict import Claim
-from optagent.model.wording import counted, percent, usd
+from optagent.model.wording import counted, percent, usd, weekday
 from optagent.report.context import add_context
 from optagent.report.html import chain_charts, profit_charts
 from optagent.report.html.blocks import Blocks, Passage, Table, Tile
@@ -118,7 +118,7 @@ def _tiles(outcome: Outcome, measured: Market) -> list[Tile]:
     if (price := odds.horizon_breakeven) is not None:
         day = min(measured.exit_time.date(), focus.expiry)
         move = percent(price / spot - 1, signed=True)
-        needed = Tile("Breaks even at", usd(price), f"{move} by {day:%a %m-%d}")
+        needed = Tile("Breaks even at", usd(price), f"{move} by {weekday(day)} {day:%m-%d}")
     ask_now = likely_ask(measured, focus)
     likely = ask_now and f"likely {usd(likely_cost(outcome.snapshot, ask_now), 0)} now"
     return [

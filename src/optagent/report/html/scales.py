@@ -9,6 +9,7 @@ from optagent.model.wording import percent, usd
 
 Wording = Callable[[float, float], str]  # of a tick, given the step between ticks
 _MOST_TICKS = 6  # as many as fit across a phone
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def date_scale(first: date, last: date) -> Scale:
     if len(ticks) < 3:
         ticks = [day for day in days if day.weekday() == 0] or [first]
     thinned = ticks[:: math.ceil(len(ticks) / (_MOST_TICKS - 1))]
-    labels = (f"{day:%b %Y}" if len(days) > 300 else f"{day:%b} {day.day}" for day in thinned)
+    labels = (f"{_MONTHS[d.month - 1]} {d.year if len(days) > 300 else d.day}" for d in thinned)
     return Scale(low, high, tuple(zip(map(date.toordinal, thinned), labels, strict=True)))
 
 
