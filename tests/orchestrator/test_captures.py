@@ -85,3 +85,10 @@ def test_candidates_carry_the_reference_iv(real_data):
         for right in ("call", "put"):
             asked = outcome_of(capture_snapshot(real_data, name, contract=row[right])).focus
             assert asked.iv == pytest.approx(float(row[f"{right}_iv"]), abs=0.005), row[right]
+
+
+def test_the_stale_quotes_left_overnight_give_no_iv(real_data):
+    outcome = outcome_of(capture_snapshot(real_data, "2026-07-10-overnight/AAPL"))
+    volatility = outcome.analysis.market.volatility
+    assert (volatility.term, volatility.implied_move, volatility.iv_sessions) == ((), None, 0)
+    assert volatility.hv20 > 0

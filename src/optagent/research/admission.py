@@ -73,6 +73,7 @@ def staleness(snapshot: Snapshot) -> Verdict | None:
 
 def _unavailable(snapshot: Snapshot, failed: list[Envelope[Any]]) -> Verdict:
     why = " ".join(f"{text.rstrip('.')}." for found in failed[:1] for text in found.warnings)
+    remedy = _WITHOUT_A_SOURCE
     match failed[0].failure if failed else None:
         case Failure.NO_OPTIONS:
             reason = f"{snapshot.ticker} has no listed options. Check the ticker, or try another."
@@ -80,8 +81,10 @@ def _unavailable(snapshot: Snapshot, failed: list[Envelope[Any]]) -> Verdict:
         case Failure.BLOCKED:
             reason = f"{why} Use --chain FILE with data that you may share."
             return Verdict.skip(SkipReason.COMPLIANCE_GATE_FAILED, reason)
-    lacking = f"No {_name(failed[0])} from {failed[0].source}:" if failed else "No chain or price."
-    reason = " ".join(filter(None, (lacking, why, _WITHOUT_A_SOURCE)))
+        case Failure.NOT_FOUND:
+            remedy = "Check the ticker, or give --chain FILE."
+    lacking = f"No {_name(failed[0])}:" if failed else "No chain or price."
+    reason = " ".join(filter(None, (lacking, why, remedy)))
     return Verdict.skip(SkipReason.CRITICAL_PROVIDER_UNAVAILABLE, reason)
 
 

@@ -207,7 +207,7 @@ def _direction(snapshot: Snapshot) -> Iterator[Fact]:
 
 
 def _contract(snapshot: Snapshot, prefix: str, contract: Candidate) -> Iterator[Fact]:
-    odds = contract.odds
+    odds, with_view = contract.odds, contract.odds.expected_profit_with_view
 
     def named(inputs: tuple[type[Any], ...], *rows: Row) -> Iterator[Fact]:
         prefixed = (
@@ -235,5 +235,5 @@ def _contract(snapshot: Snapshot, prefix: str, contract: Candidate) -> Iterator[
         ("move_needed", odds.move_needed, FRACTION, "move to break even at the exit"),
         ("chance_of_profit", odds.chance_of_profit, FRACTION, "chance of profit, no view"),
         ("expected_profit", odds.expected_profit, USD, "expected profit, no view"),
-        ("expected_profit_with_view", odds.expected_profit_with_view, USD, "the same with a view"),
+        ("expected_profit_with_view", with_view, USD, "expected profit, with the view"),
     )

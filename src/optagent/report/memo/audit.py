@@ -99,7 +99,7 @@ def _in_brief(snapshot: Snapshot) -> str:
     for wanted, name in ((Chain, "chain"), (Quote, "spot")):
         if (found := snapshot.envelope(wanted)) and found.as_of:
             age = span(snapshot.as_of - found.as_of)
-            cached = ", cached" * (found.cache_age_seconds is not None)
+            cached = " (cached)" * (found.cache_age_seconds is not None)
             by_source.setdefault(found.source, []).append(f"{name} {age} old{cached}")
     if (bars := snapshot.envelope(Bars)) and bars.payload:
         by_source.setdefault(bars.source, []).append(
