@@ -76,7 +76,7 @@ def test_a_backtest_gives_its_figures_by_year_with_the_bias(walks):
     assert low < row["excess_return"] < high
     assert [year["year"] for year in row["by_year"]] == [2024, 2025]
     page = printed("--prices", walks, command="backtest")
-    assert f"NO EDGE. {row['signals']} signals" in page
+    assert f"NO EDGE. After {row['signals']} signals" in page
     assert f"All {row['signals']} {row['hit_rate']:.1%} {row['base_rate']:.1%}" in page
     assert "Survivorship bias" in page
 
@@ -87,6 +87,14 @@ def test_your_own_backtest_becomes_the_record(prices, walks):
     shown = screened("--prices", prices)["track_record"]
     assert (shown["own"], shown["signals"]) == (True, measured["signals"])
     assert "Your last back-test: walks.csv, 12 tickers" in printed("--prices", prices)
+    assert shown["shipped"]["tickers"] == 503
+
+
+def test_one_ticker_has_nothing_to_be_compared_with_and_is_no_record(prices, walks):
+    page = printed("--prices", walks, "--universe", "WAA,", command="backtest")
+    assert "NOT MEASURED: an excess return needs other tickers" in page
+    assert "too few periods" not in page
+    assert not screened("--prices", prices)["track_record"]["own"]
 
 
 def test_other_thresholds_are_unmeasured_until_backtested(prices, walks, home):
@@ -110,4 +118,4 @@ def test_a_lucky_backtest_does_not_hide_the_wider_one(prices, tmp_path):
     universe = {"V": bars_of(rebounding), "CALM": bars_of(quiet(len(rebounding)))}
     assert backtested("--prices", write_prices(tmp_path / "lucky.csv", universe))["edge"]
     page = printed("--prices", prices)
-    assert page.index("EDGE MEASURED") < page.index("But on S&P 500") < page.index("NO EDGE")
+    assert page.index("EDGE MEASURED") < page.index("On S&P 500") < page.index("NO EDGE")

@@ -58,6 +58,13 @@ def test_a_break_points_its_own_way(file_of, strategy, ticker, direction, side):
     assert signal["target"] == pytest.approx(signal["spot"] + reach, abs=1e-3)
 
 
+def test_full_scores_are_ranked_by_depth_not_by_name(file_of):
+    falls = {"A": 85, "B": 75, "C": 80}
+    file = file_of(**{ticker: bars_of(np.append(quiet(), last)) for ticker, last in falls.items()})
+    signals = screened(*file, strategy="breakdown_continuation")["signals"]
+    assert [(s["ticker"], s["score"]) for s in signals] == [("B", 100), ("C", 100), ("A", 100)]
+
+
 def test_when_nothing_triggers_the_nearest_miss_says_what_it_lacks(file_of):
     file = file_of(NEAR=bars_of(np.append(quiet(), [101, 92, 85])))
     first, second = screened(*file)["nearest_misses"]

@@ -51,7 +51,8 @@ def daily_totals(
 ) -> tuple[DailyTotals, list[str]]:
     """The totals, and the tickers in them."""
     calendar = _calendar(bars)
-    sums, measured = np.zeros((len(_SUMS), len(calendar))), []
+    sums = np.zeros((len(_SUMS), len(calendar)))
+    measured: list[str] = []
     remaining = iter(bars.items())
     while block := dict(islice(remaining, _TICKERS_AT_ONCE)):
         prices = Prices.of(block)

@@ -58,7 +58,7 @@ def direction_of(bars: Bars, held: int) -> Direction | None:
 def walk_forward(bars: Bars, held: int) -> Forecasts:
     """Each month's forecasts, by a model fitted only to outcomes that were known before it."""
     features, size = _features(bars.close), len(bars)
-    usable = np.isfinite(features).all(axis=1)
+    usable = np.isfinite(features.sum(axis=1))
     rose, score, probability, base_rate = np.full((4, size), np.nan)
     rose[: max(size - held, 0)] = bars.close[held:] > bars.close[:-held]
     for start in range(_WARM_UP + _FIRST_TRAINING + held, size, _REFIT_EVERY):

@@ -56,7 +56,7 @@ class NearMiss(Frozen):
 class ShownRecord(TrackRecord):
     own: bool  # the user's last back-test, not the one shipped
     same_thresholds: bool
-    shipped: TrackRecord | None = None  # beside the user's own, when that differs on the edge
+    shipped: TrackRecord | None = None  # beside the user's own, when that is smaller or disagrees
 
 
 class Screen(Frozen):

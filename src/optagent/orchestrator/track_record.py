@@ -32,9 +32,14 @@ def latest_record(strategy: Strategy, *, simulated: bool) -> ShownRecord | None:
         **dict(chosen),
         own=chosen is not shipped,
         same_thresholds=chosen.thresholds == thresholds,
-        # One lucky back-test must not hide the wider one.
-        shipped=shipped if shipped and shipped.edge != chosen.edge else None,
+        shipped=shipped if shipped and _says_more(shipped, chosen) else None,
     )
+
+
+def _says_more(shipped: TrackRecord, own: TrackRecord) -> bool:
+    """A small or lucky back-test must not hide the wide one."""
+    smaller = own.tickers < shipped.tickers or own.excess_return_ci[0] is None
+    return smaller or own.edge != shipped.edge
 
 
 def _own_records(name: str) -> Iterator[TrackRecord]:

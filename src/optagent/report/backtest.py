@@ -19,7 +19,8 @@ def add_backtest(page: Page, backtest: Backtest) -> None:
     page.labelled("Rule", f"{backtest.rule}.")
     if backtest.signals:
         page.labelled("Hits", _hits(backtest))
-        page.labelled("Sample", _sample(backtest))
+        if backtest.excess_return is not None:
+            page.labelled("Sample", _sample(backtest))
         if backtest.target_reached is not None:
             reached = percent(backtest.target_reached, 0)
             page.labelled("Target", f"At or past it on the exit day {reached} of the time.")
@@ -46,8 +47,8 @@ def finding(record: TrackRecord) -> str:
     if excess is None:
         return "NOT MEASURED: an excess return needs other tickers to compare with."
     measured = (
-        f"{counted(record.signals, 'signal')} returned {_signed(excess)} against the same days' "
-        "universe"
+        f"After {counted(record.signals, 'signal')} the shares returned {_signed(excess)} against "
+        "the same days' universe"
     )
     if low is None or high is None:
         return f"NO EDGE SHOWN. {measured}, on too few separate days to give an interval."
@@ -55,7 +56,7 @@ def finding(record: TrackRecord) -> str:
     if record.edge:
         return f"EDGE MEASURED. {interval}, before costs."
     if low > 0 or high < 0:
-        return f"NO EDGE. {interval}: the shares went against the signal."
+        return f"NO EDGE. {interval}: they went against the signal."
     return f"NO EDGE. {interval}, which chance could explain."
 
 
@@ -81,6 +82,8 @@ def _cells(measured: Measurement) -> list[str]:
 
 
 def _interval(measured: Measurement) -> str:
+    if measured.excess_return is None:
+        return "-"
     low, high = measured.excess_return_ci
     return "too few periods" if low is None else f"{_signed(low)} to {_signed(high)}"
 

@@ -2,13 +2,17 @@
 
 from collections import Counter
 
-from optagent.model.scorecard import Book, Mark, Scorecard, Tally, Unmarked
+from optagent.model.scorecard import Basis, Book, Mark, Scorecard, Tally, Unmarked
 from optagent.model.verdict import Action
 from optagent.model.wording import clock, counted, percent, some_of, usd
 from optagent.report.page import Page
 
 _MODES = {"view": "View", "llm": "LLM", "panel": "Panel"}
-_BASES = {"bid": "at a stored bid", "intrinsic": "at intrinsic value", "model": "at a MODEL value"}
+_BASES: dict[Basis, str] = {
+    "bid": "at a stored bid",
+    "intrinsic": "at intrinsic value",
+    "model": "at a MODEL value",
+}
 _MOST_REASONS = 5
 
 

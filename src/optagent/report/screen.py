@@ -53,7 +53,7 @@ def record_lines(record: ShownRecord | None, strategy: str) -> list[str]:
     if not record.same_thresholds:
         lines.append("That was with other thresholds: yours have never been measured.")
     if record.shipped:
-        lines.append(f"But on {_measured_on(record.shipped)}: {finding(record.shipped)}")
+        lines.append(f"On {_measured_on(record.shipped)}: {finding(record.shipped)}")
     return lines
 
 

@@ -66,13 +66,20 @@ class Reading:
 
     @property
     def triggered(self) -> Bools:
-        return np.all([each.met for each in self.conditions], axis=0) & self.known
+        triggered: Bools = np.all([each.met for each in self.conditions], axis=0) & self.known
+        return triggered
 
     @property
     def score(self) -> Floats:
         """0 at the thresholds, 100 when a full `scale` past each."""
         score: Floats = 100 * np.mean([each.margin.clip(0, 1) for each in self.conditions], axis=0)
         return score
+
+    @property
+    def depth(self) -> Floats:
+        """Like the score, but with no ceiling: on a day of panic, many reach 100."""
+        depth: Floats = np.sum([each.margin for each in self.conditions], axis=0)
+        return depth
 
     @property
     def shortfall(self) -> Floats:

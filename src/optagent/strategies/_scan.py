@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 
 from optagent.model.bars import Bars
-from optagent.model.base import Floats
+from optagent.model.base import Bools, Floats
 from optagent.model.prices import Prices
 from optagent.model.screen import NearMiss, Screen, ScreenRequest
 from optagent.model.sessions import last_close
@@ -31,11 +31,13 @@ def scan(strategy: Strategy, universe: Universe, request: ScreenRequest) -> Scre
         reason = f"{lacking} cannot be worked out from {_what_it_has(current[ticker])}"
         left_out.append(LeftOut(ticker=ticker, reason=reason))
 
-    def ranked(columns: np.ndarray, key: Floats) -> list[int]:
-        return sorted(columns.tolist(), key=lambda at: (round(key[at], 9), prices.tickers[at]))
+    def ranked(among: Bools, *keys: Floats) -> list[int]:
+        rounded = np.round(keys, 9).T.tolist()
+        columns: list[int] = np.flatnonzero(among).tolist()
+        return sorted(columns, key=lambda at: (rounded[at], prices.tickers[at]))
 
-    hits = ranked(np.flatnonzero(triggered), -reading.score[0])
-    misses = [] if hits else ranked(np.flatnonzero(known), reading.shortfall[0])
+    hits = ranked(triggered, -reading.score[0], -reading.depth[0])
+    misses = [] if hits else ranked(known, reading.shortfall[0])
     evaluated = {ticker: current[ticker] for ticker, ok in zip(current, known, strict=True) if ok}
     return Screen(
         strategy=strategy.name,

@@ -79,7 +79,7 @@ def _in_bulk(sheet: Sheet) -> _Rows | None:
         if frame.shape[1] != len(sheet.header):
             return None
         tickers, dates = frame[places["ticker"]].cat, frame[places["date"]].cat
-        spellings = dates.categories.tolist()
+        spellings = list(map(str, dates.categories))  # pandas may have made numbers of them
         days = read_days(Table({"date": spellings}, range(len(spellings))), "date")
     except ValueError:
         return None
@@ -91,7 +91,7 @@ def _in_bulk(sheet: Sheet) -> _Rows | None:
     odd_number = any(((values < 0) | (values > LARGEST)).any() for values in columns.values())
     if odd_number or np.isnat(days).any() or min(owner.min(), day.min()) < 0:
         return None
-    return _Rows(tickers.categories.tolist(), owner, columns | {"date": days[day]})
+    return _Rows(list(map(str, tickers.categories)), owner, columns | {"date": days[day]})
 
 
 def _by_ticker(rows: _Rows) -> tuple[dict[str, Bars], list[LeftOut]]:
