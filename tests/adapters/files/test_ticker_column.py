@@ -45,6 +45,11 @@ def test_a_row_that_may_be_its_own_is_named(tmp_path, length, tickers, message):
         length(tmp_path, tickers.split(","))
 
 
+def test_the_last_row_of_the_ticker_sum_is_not_a_total(tmp_path):
+    content = "ticker,date,close\nSUM,2024-03-05,40\nSUM,2024-03-06,41"
+    assert bars_in(tmp_path, content, ticker="SUM").close.tolist() == [40, 41]
+
+
 def test_an_indexs_prices_are_not_a_shares(tmp_path):
     with pytest.raises(InputError, match=re.escape("this file is for ^VIX, not DEMO")):
         bars_length(tmp_path, ["^VIX"])

@@ -15,7 +15,7 @@ from optagent.model.text import plain
 _SEPARATORS = ",;\t|"
 _HEAD_LINES, _HEAD_BYTES = 50, 200_000
 _DIGIT = re.compile(r"\d")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"(?!SUM\b)(?i:(grand )?(totals?|sum|average))\b")  # SUM is a ticker
 
 Row = list[str]
 
