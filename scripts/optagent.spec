@@ -1,5 +1,6 @@
 """PyInstaller's recipe for the single binary. Run it with scripts/build_binary."""
 
+import os
 from pathlib import Path
 
 from PyInstaller.building.api import EXE, PYZ
@@ -34,7 +35,7 @@ never_used += [
 found = Analysis(
     [str(SOURCE / "optagent/__main__.py")],
     pathex=[str(SOURCE)],
-    hiddenimports=[*modules, "tiktoken_ext.openai_public"],
+    hiddenimports=[*modules, "tiktoken_ext.openai_public", f"shellingham.{os.name}"],
     datas=[*templates_and_data, (ROOT / "config", "optagent/defaults"), (ROOT / "LICENSE", ".")],
     excludes=extras_left_out + never_used,
 )

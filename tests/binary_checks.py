@@ -34,9 +34,9 @@ def binary(only_the_binary, tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     bare = {"PATH": str(only_the_binary), "HOME": tmp_path / "user", "TMPDIR": scratch}
 
-    def run(*arguments, **variables):
+    def run(*arguments, under=(), **variables):
         done = subprocess.run(
-            ["optagent", *arguments],
+            [*under, "optagent", *arguments],
             env={**bare, "LANG": "C.UTF-8", **variables},
             capture_output=True,
             encoding="utf-8",
@@ -52,6 +52,13 @@ def binary(only_the_binary, tmp_path, monkeypatch):
 def test_it_is_one_small_file_of_this_version(binary):
     assert BINARY.stat().st_size <= MOST_BYTES
     assert binary("--version").out == f"optagent {__version__}\n"
+
+
+def test_it_knows_its_shell_and_completes_commands(binary):
+    bash = (shutil.which("bash"), "-c", '"$0" "$@" || exit')
+    assert "_OPTAGENT_COMPLETE=complete_bash" in binary("--show-completion", under=bash).out
+    typed = {"COMP_WORDS": "optagent led", "COMP_CWORD": "1"}
+    assert binary(_OPTAGENT_COMPLETE="complete_bash", **typed).out == "ledger\n"
 
 
 def test_it_writes_the_packages_memo_and_page_and_replays_them(binary):
