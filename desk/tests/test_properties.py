@@ -23,7 +23,7 @@ from optdesk.book import Book
 from optdesk.home import Home
 from tests.support.llm_server import DROP, Http
 
-SEEDS, STEPS = int(os.environ.get("DESK_SEEDS", "5")), 140
+SEEDS, STEPS = int(os.environ.get("DESK_SEEDS", "5")), 160
 UNIVERSE = ("NVDA", "AAPL", "MSFT")
 POLICY = {
     "portfolio.target_weight": 0.4,
@@ -44,9 +44,9 @@ USUAL = {
 TIGHT = {
     "daily_orders": {"daily_orders": 4},
     "daily_usd": {"daily_usd": 1500},
-    "settled_cash": {"cash": 1500, "concentration": 1},
+    "settled_cash": {"cash": 400, "concentration": 1},
     "concentration": {"concentration": Decimal("0.12")},
-    "daily_loss": {"cash": 3000, "daily_loss": Decimal("0.01")},
+    "daily_loss": {"cash": 3000, "daily_loss": Decimal("0.001")},
 }
 CRASH_POINTS = [
     (Book, "use_ticket"),
@@ -88,7 +88,7 @@ class World:
             self.run_a_cycle: 4,
             self.crash: 10,
             self.lose_a_message: 6,
-            self.present_an_old_ticket: 4,
+            self.present_an_old_ticket: 10,
             self.fill: 12,
             self.end_an_order: 3,
             self.move_a_price: 14,
@@ -148,8 +148,10 @@ class World:
         faults[request] = [answer]
 
     def present_an_old_ticket(self):
-        if self.tickets:
-            self._present(self.random.choice(self.tickets[-3:]))
+        """One whose order the broker has, so that nothing else would stop a second."""
+        keys = {order["client_order_id"] for order in self.broker.orders}
+        if used := [ticket for ticket in self.tickets if ticket.id in keys]:
+            self._present(self.random.choice(used[-2:]))
 
     def fill(self):
         """Part or all of an order, as the price comes to its limit."""
