@@ -1,6 +1,7 @@
 """Real chains, through the whole pipeline."""
 
 import csv
+import re
 from datetime import date
 
 import pytest
@@ -41,6 +42,21 @@ def test_jpms_cheapest_liquid_put_is_named(real_data):
 def test_an_overnight_chain_says_when_to_try_again(real_data):
     verdict = outcome_of(capture_snapshot(real_data, "2026-07-10-overnight/SPY")).verdict
     assert "after the open at 2026-07-10 09:30 ET" in verdict.reason
+
+
+@pytest.mark.parametrize("spot", [27.95, 300, 400, 2795.1])
+def test_a_mistyped_spot_is_named_and_kept_out_of_the_history(real_data, home, spot):
+    arguments = capture_arguments(real_data, "2026-02-11/AAPL") | {"spot": spot}
+    result = optagent.analyze(**arguments, view="bullish")
+    assert result.skip_reason == "spot_mismatch"
+    assert re.search(r"fit a share price of \$2(79|80)\.", result.memo)
+    assert not (home / "history").exists()
+
+
+def test_an_old_file_is_not_made_fresh_by_a_later_as_of(real_data, home):
+    arguments = capture_arguments(real_data, "2026-02-11/AAPL") | {"as_of": "2026-02-13T12:00"}
+    assert optagent.analyze(**arguments, view="bullish").skip_reason == "stale_required_input"
+    assert not (home / "history").exists()
 
 
 def test_sunday_gives_fridays_answer(real_data):

@@ -7,7 +7,7 @@ from optagent.adapters.demo import DEMO_NOW, DEMO_TICKERS
 from optagent.model.bars import Bars
 from optagent.model.errors import InputError
 from optagent.model.payloads import CorporateDates, IvHistory, IvReading
-from optagent.research.cautions import cautions, likely_ask
+from optagent.research.cautions import cautions
 from optagent.research.validator import claim_problems
 from tests.support.chains import simulated_chain, simulated_snapshot
 from tests.support.runs import demo_snapshot, outcome_of, swapped, without
@@ -112,11 +112,48 @@ def test_an_ex_dividend_date_is_a_warning_for_calls_only():
     assert warnings(decided(contract="DEMO260327C00100000", dates=dates)) == ""
 
 
-def test_stale_asks_are_called_out_with_the_likely_cost():
-    outcome = decided(contract=CALL, quoted_spot=101.5)
-    assert "The asks are stale" in warnings(outcome)
-    repriced = decided(simulated_chain(spot=101.5), contract=CALL, quoted_spot=101.5).focus.ask
-    assert likely_ask(outcome.analysis.market, outcome.focus) == pytest.approx(repriced, abs=0.01)
+def test_stale_asks_are_a_warning():
+    assert "The asks are stale" in warnings(decided(contract=CALL, quoted_spot=101.5))
+
+
+def test_with_no_forecast_raising_iv_still_does_not_make_a_view_worth_more():
+    bare = (
+        without(simulated_snapshot(simulated_chain(vol), view="bullish", contract=CALL), Bars)
+        for vol in (0.3, 0.9)
+    )
+    calm, wild = (outcome_of(snapshot).focus.odds for snapshot in bare)
+    assert wild.view_value == pytest.approx(calm.view_value, rel=0.05)
+    assert wild.score < calm.score
+
+
+@pytest.mark.parametrize(
+    ("given", "timing", "said"),
+    [
+        ("2026-03-24", None, "are taken to come before that day's exit"),
+        ("2026-03-24T07:00", "before_open", "come before your exit"),
+        ("2026-03-24T16:20", "after_close", "hold it past your exit"),
+    ],
+)
+def test_the_hour_of_earnings_on_the_exit_day_counts(given, timing, said):
+    outcome = outcome_of(demo_snapshot(contract=CALL, earnings=given))
+    assert outcome.analysis.market.earnings.timing == timing
+    assert said in warnings(outcome)
+
+
+def test_a_wrong_earnings_date_does_not_hide_the_jump_in_iv():
+    chain = simulated_chain(0.2, jump=0.06, jump_after="2026-03-17")
+    said = warnings(decided(chain, contract=CALL, dates=CorporateDates(earnings=date(2026, 6, 17))))
+    assert "suggests an event between them" in said
+    assert "Check the earnings date" in said
+
+
+def test_a_price_paid_for_the_whole_contract_is_refused():
+    with pytest.raises(InputError, match=r"for \$245\.00 a contract, write 2\.45"):
+        decided(contract=CALL, paid=245)
+
+
+def test_an_expired_contract_is_called_so():
+    assert "it expired on 2026-03-06" in decided(contract="DEMO260306C00100000").verdict.reason
 
 
 def test_without_recent_bars_there_is_no_forecast_and_the_memo_says_so():

@@ -65,6 +65,12 @@ def test_a_target_becomes_the_mean(contract, target):
     assert average_profit(outcome, 0.2, mean=target) == pytest.approx(expected, rel=0.02)
 
 
+def test_the_markets_odds_of_the_breakeven_are_the_chance_of_profit():
+    odds = assessed(CALL, simulated_chain(0.2)).focus.odds
+    facts = assessed(CALL, simulated_chain(0.2), target=odds.horizon_breakeven).analysis.facts
+    assert facts["chance_of_target"].value == pytest.approx(odds.chance_of_profit, abs=0.002)
+
+
 def test_a_bare_view_is_a_fifth_of_a_deviation_of_the_smaller_vol():
     outcome = assessed(CALL, simulated_chain(0.2), view="bullish")
     held = 14.06 / 365

@@ -98,7 +98,8 @@ def test_the_funnel_adds_up_whatever_junk_the_chain_holds(seed, share, view):
         chain = edited(chain, rows, **{name: junk})
     outcome = outcome_of(simulated_snapshot(chain, view=view, max_loss=400))
     screening = outcome.analysis.screening
-    assert screening.passed + sum(screening.rejected.values()) == len(chain)
+    screened = 0 if outcome.verdict.skip_reason == "spot_mismatch" else len(chain)
+    assert screening.passed + sum(screening.rejected.values()) == screened
     assert all(check.result != "fail" for check in outcome.checks)
 
 

@@ -13,6 +13,7 @@ from optagent.research import admission
 from optagent.research.data_quality import has_live_quotes
 from optagent.research.market import IV_RANK_DAYS, chain_time, price_snapshot
 from optagent.research.open_interest import open_interest_context
+from optagent.research.stale_asks import spot_mismatch
 from optagent.research.term_structure import iv_at, term_structure
 from optagent.store.chain_history import ChainHistory, StoredChain
 
@@ -66,6 +67,8 @@ def add_to_history(snapshot: Snapshot) -> None:
         ):
             return
     priced = price_snapshot(snapshot, wanted=np.zeros(len(chain), dtype=bool))
+    if spot_mismatch(priced):
+        return
     iv = iv_at(term_structure(priced), IV_RANK_DAYS)
     stored = StoredChain(chain, priced.quoted_spot, priced.rate, quoted, found.source, iv)
     history.put(snapshot.ticker, stored)

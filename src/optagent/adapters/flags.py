@@ -18,7 +18,7 @@ def flag_envelopes(inputs: Inputs, as_of: datetime, quoted: Quote | None) -> lis
     if inputs.rate is not None:
         given.append(Rate(value=inputs.rate, assumed=False, basis="--rate"))
     if inputs.earnings or inputs.ex_dividend:
-        given.append(CorporateDates(earnings=inputs.earnings, ex_dividend=inputs.ex_dividend))
+        given.append(CorporateDates(**inputs.model_dump(include=set(CorporateDates.model_fields))))
     return [Envelope.of("user", payload, as_of=as_of, fetched_at=as_of) for payload in given]
 
 

@@ -134,12 +134,12 @@ class Gatherer:
             from optagent.adapters.files import read_bars
 
             given = read_bars(inputs.prices, request.ticker)
+        if inputs.as_of:
+            raise InputError("--as-of needs --chain: other sources keep their own clock.")
         if is_demo(request.ticker):
             from optagent.adapters.demo import DEMO_NOW, demo_envelopes
 
             origin, found, as_of = Origin.DEMO, demo_envelopes(request.ticker), DEMO_NOW
-        elif inputs.as_of:
-            raise InputError("--as-of needs --chain: live sources give only the present.")
         else:
             origin, found, as_of = Origin.LIVE, fetch(), self.now()
         if given is not None:

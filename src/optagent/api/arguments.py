@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from optagent.model.errors import InputError, first_problem
 from optagent.model.llm import LlmOptions
 from optagent.model.request import Inputs, Prefs, Request
-from optagent.model.sessions import parse_as_of
+from optagent.model.sessions import parse_as_of, session_close, session_open
 from optagent.model.settings import Assumptions, Limits, Settings
 from optagent.model.symbols import parse_occ, parse_ticker, standard_root
 from optagent.model.text import plain
@@ -26,6 +26,8 @@ def build_request(ticker: str, **given: Any) -> Request:
     values = {name: value for name, value in given.items() if value is not None}
     for name in values.keys() & _CHOICES:
         values[name] = str(values[name]).strip().lower()
+    if "earnings" in values:
+        values["earnings_timing"] = _report_timing(values["earnings"])
     for name in values.keys() & {"as_of", *_DATES}:
         moment = moment_of(name, values[name])
         values[name] = moment.date() if name in _DATES else moment
@@ -62,6 +64,16 @@ def build_llm_options(enabled: bool, **given: Any) -> LlmOptions | None:
         raise InputError(f"--{next(iter(chosen))} has no effect without --enable-llm.")
     with naming_the_flag():
         return LlmOptions(**chosen) if enabled else None
+
+
+def _report_timing(given: str | date | datetime) -> str | None:
+    """A bare date says nothing of the hour."""
+    moment = moment_of("earnings", given)
+    if ":" not in str(given):
+        return None
+    if moment >= session_close(moment.date()):
+        return "after_close"
+    return "before_open" if moment < session_open(moment.date()) else None
 
 
 def _flag(name: str) -> str:

@@ -65,9 +65,9 @@ def command(
     if refusal := admission.refusal(snapshot):
         note(refusal.reason)
         raise Exit(SOURCE_UNAVAILABLE)
-    if stale := admission.staleness(snapshot):
-        note(stale.reason)
     priced = price_snapshot(snapshot)
+    if doubt := admission.unusable_quotes(snapshot, priced):
+        note(doubt.reason)
     if as_json:
         print_json(chain_json(snapshot, priced))
     elif as_csv:

@@ -22,7 +22,10 @@ AsOf = Annotated[
     ),
 ]
 EarningsDate = Annotated[
-    str | None, Option("--earnings", metavar="DATE", help="The next earnings date.")
+    str | None,
+    Option(
+        "--earnings", metavar="DATE", help="The next earnings: 2026-04-30, or 2026-04-30T16:30."
+    ),
 ]
 ExDividendDate = Annotated[
     str | None, Option("--ex-dividend", metavar="DATE", help="The next ex-dividend date.")

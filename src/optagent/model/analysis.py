@@ -20,6 +20,7 @@ class PricedChain:
     rate: float
     quoted_spot: float
     quotes_spot: float  # the spot that the option quotes imply, else the quoted one
+    quotes_spot_slack: float  # how far their spreads leave it in doubt
     standard: Bools  # false for an adjusted root
     far: Bools  # a strike that is far off, or left from before a split
     central: Bools  # the few quotes nearest each expiry's forward
@@ -107,10 +108,12 @@ class Market:
     """What could be measured, given a chain and a spot."""
 
     priced: PricedChain
+    spot_shift: float  # how the share has moved since its options were quoted: 1 for not at all
+    ask_now: Floats  # each row's ask after that move
     exit_time: datetime
     earnings: Earnings | None
     ex_dividend: date | None
-    iv_jump: tuple[ExpiryVol, ExpiryVol] | None  # suggests an event, where no date is known
+    iv_jump: tuple[ExpiryVol, ExpiryVol] | None  # suggests an event that no known date explains
     volatility: Volatility
 
 

@@ -68,6 +68,7 @@ class Inputs(Frozen):
     rate: AnnualRate | None = None
     as_of: AwareDatetime | None = None
     earnings: date | None = None
+    earnings_timing: Literal["before_open", "after_close"] | None = None
     ex_dividend: date | None = None
     offline: bool = False
     source: Literal["yahoo", "moomoo"] = "yahoo"  # of a live chain

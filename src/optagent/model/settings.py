@@ -37,6 +37,7 @@ class Assumptions(Frozen):
 
     fee: float = Field(ge=0, le=100)
     view_drift: float = Field(ge=0, le=3)
+    default_vol: float = Field(gt=0, le=5)
     default_rate: AnnualRate
     default_rate_date: date
     min_iv_history: int = Field(ge=2)

@@ -19,6 +19,7 @@ class SkipReason(StrEnum):
     NO_LIVE_QUOTES = "no_live_quotes"
     LIQUIDITY_DATA_MISSING = "liquidity_data_missing"
     STALE_REQUIRED_INPUT = "stale_required_input"
+    SPOT_MISMATCH = "spot_mismatch"
     # The rules
     NO_DIRECTIONAL_VIEW = "no_directional_view"
     NO_CANDIDATES_AFTER_SCREEN = "no_candidates_after_screen"

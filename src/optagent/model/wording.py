@@ -18,6 +18,11 @@ def percent(fraction: float, decimals: int = 1, *, signed: bool = False) -> str:
     return f"{rounded:{'+' if signed else ''},.{decimals}f}%"
 
 
+def chance(fraction: float) -> str:
+    """Never 0% or 100%, which no model can promise."""
+    return "<1%" if fraction < 0.005 else ">99%" if fraction >= 0.995 else percent(fraction, 0)
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

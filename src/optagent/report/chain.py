@@ -11,6 +11,7 @@ from optagent.model.wording import counted, percent, usd
 from optagent.report.memo.audit import add_notices, add_sources
 from optagent.report.memo.verdict import subject
 from optagent.report.page import Page
+from optagent.research.data_quality import has_live_quotes
 from optagent.research.term_structure import term_structure
 
 CONTRACT_KEYS = (
@@ -75,12 +76,17 @@ def chain_json(snapshot: Snapshot, priced: PricedChain) -> Json:
 def chain_page(snapshot: Snapshot, priced: PricedChain) -> Page:
     page = Page()
     page.paragraph(subject(snapshot), style="bold")
-    page.paragraph(
-        f"The quotes imply a share price of {usd(priced.quotes_spot)}. IV is American, from the "
-        "mid; theta is a day's and vega a point's, for one share. A dash is undetermined, and * "
-        "is an adjusted contract."
+    basis = (
+        f"The quotes imply a share price of {usd(priced.quotes_spot)}."
+        if priced.quotes_spot_slack
+        else "The quotes are too few or too wide to imply a share price."
     )
-    at_the_money = {str(point.expiry): point.iv for point in term_structure(priced)}
+    page.paragraph(
+        f"{basis} IV is American, from the mid; theta is a day's and vega a point's, for one "
+        "share. A dash is undetermined, and * is an adjusted contract."
+    )
+    term = term_structure(priced) if has_live_quotes(priced.chain) else ()
+    at_the_money = {str(point.expiry): point.iv for point in term}
     for (expiry, right), group in groupby(
         contract_rows(priced), lambda r: (r["expiry"], r["right"])
     ):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from optagent.model import sessions
+from optagent.model.analysis import PricedChain
 from optagent.model.bars import Bars
 from optagent.model.chain import Chain
 from optagent.model.context import Filings, News, Sector
@@ -11,6 +12,8 @@ from optagent.model.payloads import Quote
 from optagent.model.snapshot import Origin, Snapshot
 from optagent.model.verdict import SkipReason, Verdict
 from optagent.model.wording import clock, span
+from optagent.research.data_quality import has_live_quotes
+from optagent.research.stale_asks import spot_mismatch
 
 REQUIRED: tuple[type[Any], ...] = (Chain, Quote)
 _NAMES = {"chain": "option chain", "quote": "share price"}
@@ -59,7 +62,34 @@ def refusal(snapshot: Snapshot) -> Verdict | None:
     return _unavailable(snapshot, snapshot.all_of(missing)) if missing else None
 
 
-def staleness(snapshot: Snapshot) -> Verdict | None:
+def unusable_quotes(snapshot: Snapshot, priced: PricedChain) -> Verdict | None:
+    """A SKIP for quotes that are old, blank, or at odds with the share price."""
+    if found := _staleness(snapshot) or _no_live_quotes(snapshot, priced.chain):
+        return found
+    if apart := spot_mismatch(priced):
+        return Verdict.skip(
+            SkipReason.SPOT_MISMATCH, f"{apart} Check --spot, or get a newer chain."
+        )
+    return None
+
+
+def _no_live_quotes(snapshot: Snapshot, chain: Chain) -> Verdict | None:
+    if has_live_quotes(chain):
+        return None
+    now = snapshot.as_of
+    retry = (
+        "in half an hour"
+        if sessions.is_open(now)
+        else f"45 minutes after the open at {clock(sessions.next_open(now))}"
+    )
+    return Verdict.skip(
+        SkipReason.NO_LIVE_QUOTES,
+        "The chain has almost no bids or asks: vendors blank them overnight and just after the "
+        f"open, and an old trade is not a price. Try again {retry}.",
+    )
+
+
+def _staleness(snapshot: Snapshot) -> Verdict | None:
     stale = stale_inputs(snapshot)
     if not stale:
         return None

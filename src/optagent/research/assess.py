@@ -1,6 +1,5 @@
 """From a snapshot to an analysis: all that can be said before anyone decides."""
 
-from optagent.model import sessions
 from optagent.model.analysis import Analysis, Market, Screening
 from optagent.model.candidate import Position
 from optagent.model.chain import Chain
@@ -10,7 +9,7 @@ from optagent.model.request import Prefs, View
 from optagent.model.snapshot import Snapshot
 from optagent.model.symbols import parse_occ
 from optagent.model.verdict import SkipReason, Verdict
-from optagent.model.wording import clock, counted, usd
+from optagent.model.wording import counted, usd
 from optagent.research import admission
 from optagent.research.data_quality import has_live_quotes, is_reported
 from optagent.research.facts import collect_facts
@@ -18,20 +17,25 @@ from optagent.research.market import measure_market
 from optagent.research.position import mark_position
 from optagent.research.rules import RULE_NAMES
 from optagent.research.screener import screen_chain
+from optagent.research.stale_asks import spot_mismatch
+
+_UNSCREENED = Screening(0, 0, {}, ())
 
 
 def assess(snapshot: Snapshot) -> Analysis:
     chain, quote = snapshot.payload(Chain), snapshot.payload(Quote)
     refusal = admission.refusal(snapshot)
     if refusal or chain is None or quote is None:
-        return Analysis(snapshot.prefs.view, None, Screening(0, 0, {}, ()), blocker=refusal)
-    view = _view(snapshot.prefs, quote.price)
+        return Analysis(snapshot.prefs.view, None, _UNSCREENED, blocker=refusal)
     market = measure_market(snapshot, chain, quote)
+    unusable = admission.unusable_quotes(snapshot, market.priced)
+    if unusable and has_live_quotes(chain) and spot_mismatch(market.priced):
+        return Analysis(snapshot.prefs.view, None, _UNSCREENED, blocker=unusable)
+    view = _view(snapshot.prefs, quote.price)
     screening = screen_chain(snapshot, market, view)
     position = mark_position(snapshot, market)
     blocker = (
-        admission.staleness(snapshot)
-        or _no_live_quotes(snapshot, chain)
+        unusable
         or _already_held(position)
         or _no_liquidity_data(snapshot, chain)
         or _contract_rejected(snapshot.prefs, screening, view)
@@ -55,22 +59,6 @@ def _view(prefs: Prefs, spot: float) -> View | None:
             f"but --view is {prefs.view}."
         )
     return implied
-
-
-def _no_live_quotes(snapshot: Snapshot, chain: Chain) -> Verdict | None:
-    if has_live_quotes(chain):
-        return None
-    now = snapshot.as_of
-    retry = (
-        "in half an hour"
-        if sessions.is_open(now)
-        else f"45 minutes after the open at {clock(sessions.next_open(now))}"
-    )
-    return Verdict.skip(
-        SkipReason.NO_LIVE_QUOTES,
-        "The chain has almost no bids or asks: vendors blank them overnight and just after the "
-        f"open, and an old trade is not a price. Try again {retry}.",
-    )
 
 
 def _already_held(position: Position | None) -> Verdict | None:

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from optagent.model.analysis import Analysis, Market
-from optagent.model.base import SHARES_PER_CONTRACT
 from optagent.model.candidate import Candidate
 from optagent.model.snapshot import Snapshot
 from optagent.model.verdict import Claim
 from optagent.model.wording import percent, usd
 from optagent.research.facts import fact_prefix
+from optagent.research.stale_asks import likely_ask
 
 LOW_DELTA = 0.25
 _NEAR_EXPIRY_DAYS = 2
-_STALE_SPOT_MOVE = 0.001  # less is within the noise of the quotes
-_STALE_ASK_MOVE = 0.02
+_STALE_ASK_MOVE = 0.03  # a smaller change in the ask gets its line under Cost, and no warning
 
 
 def cautions(snapshot: Snapshot, analysis: Analysis, contract: Candidate) -> list[Claim]:
@@ -28,22 +27,6 @@ def cautions(snapshot: Snapshot, analysis: Analysis, contract: Candidate) -> lis
     ]
 
 
-def likely_ask(market: Market, contract: Candidate) -> float | None:
-    """What it probably costs at the quoted spot, when the share has moved since its quote."""
-    priced = market.priced
-    move = priced.quoted_spot - priced.quotes_spot
-    bounded = max(-1.0, min(1.0, contract.delta + contract.gamma * move / 2))
-    change = bounded * move if bounded * contract.delta > 0 else -contract.ask / 2
-    material = abs(change) >= max(_STALE_ASK_MOVE * contract.ask, 0.01)
-    if abs(move) < _STALE_SPOT_MOVE * priced.quoted_spot or not material:
-        return None
-    return max(contract.ask + change, 0.01)
-
-
-def likely_cost(snapshot: Snapshot, ask: float) -> float:
-    return SHARES_PER_CONTRACT * round(ask, 2) + snapshot.settings.decision.fee
-
-
 def _claim(text: str, *facts: str) -> Claim:
     return Claim(text=text, facts=facts)
 
@@ -52,7 +35,8 @@ def _on_price(
     snapshot: Snapshot, analysis: Analysis, market: Market, contract: Candidate, prefix: str
 ) -> Iterator[Claim]:
     priced, best = market.priced, analysis.screening.best_uncapped
-    if likely_ask(market, contract):
+    ask = likely_ask(market, contract)
+    if ask and abs(ask / contract.ask - 1) >= _STALE_ASK_MOVE:
         yield _claim(
             f"The asks are stale: they fit a share price of {usd(priced.quotes_spot)}, and it is "
             f"now {usd(priced.quoted_spot)}. Get a live quote first.",
@@ -79,9 +63,12 @@ def _on_events(market: Market, contract: Candidate) -> Iterator[Claim]:
         priced_in = (
             "IV will fall afterwards, and the odds allow for that."
             if earnings.move
-            else "IV will fall afterwards, and the odds do NOT allow for it: too few expiries."
+            else "No move for them can be measured in the quotes, so the odds do NOT allow for a "
+            "fall in IV. Check the date."
         )
-        text = f"Earnings on {earnings.day} come before your exit. {priced_in}"
+        unsure = earnings.latest.date() > exit_day
+        when = "are taken to come before that day's exit" if unsure else "come before your exit"
+        text = f"Earnings on {earnings.day} {when}. {priced_in}"
         yield _claim(text, "earnings_date")
     elif earnings and earnings.falls_by(contract.expiry):
         text = (
@@ -91,10 +78,14 @@ def _on_events(market: Market, contract: Candidate) -> Iterator[Claim]:
         yield _claim(text, "earnings_date")
     if market.iv_jump and contract.expiry > market.iv_jump[0].expiry:
         low, high = market.iv_jump
+        advice = (
+            "an event between them, which the odds leave out. Check the earnings date"
+            if earnings
+            else "earnings between them. Give --earnings to price the fall in IV afterwards"
+        )
         yield _claim(
             f"IV jumps from {percent(low.iv)} on {low.expiry} to {percent(high.iv)} on "
-            f"{high.expiry}, which suggests earnings between them. Give --earnings to price the "
-            "fall in IV afterwards.",
+            f"{high.expiry}, which suggests {advice}.",
             "iv_before_jump",
             "iv_after_jump",
         )

@@ -37,12 +37,14 @@ def next_ex_dividend(snapshot: Snapshot, quote_time: datetime) -> date | None:
 
 
 def unexplained_jump(
-    term: Sequence[ExpiryVol], quote_time: datetime, within_days: int
+    term: Sequence[ExpiryVol], quote_time: datetime, within_days: int, known: Earnings | None
 ) -> tuple[ExpiryVol, ExpiryVol] | None:
-    """Two neighbouring expiries between which the market seems to expect an event."""
+    """Two neighbouring expiries between which the market seems to expect another event."""
     near = [point for point in term if point.dte <= within_days]
     jumps = []
     for position, (before, after) in enumerate(pairwise(near), 1):
+        if known and before.expiry < known.latest.date() and known.falls_by(after.expiry):
+            continue
         variance = _event_variance(before, term[position:], quote_time) or 0
         an_ordinary_day = before.iv**2 / sessions.TRADING_DAYS_A_YEAR
         least = max(_JUMP_MOVE**2, _JUMP_ORDINARY_DAYS * an_ordinary_day)

@@ -23,7 +23,7 @@ from optagent.model.sessions import new_york_date
 from optagent.model.snapshot import Snapshot
 from optagent.research.context_facts import context_facts
 from optagent.research.panel_facts import panel_facts
-from optagent.research.scenarios import market_chance_of_reaching
+from optagent.research.scenarios import market_chance_of_target
 from optagent.research.term_structure import iv_at
 
 USD, FRACTION, RATIO, DAYS, DATE = Unit.USD, Unit.FRACTION, Unit.RATIO, Unit.DAYS, Unit.DATE
@@ -79,7 +79,7 @@ def _facts(sources: tuple[str, ...], topic: Topic, *rows: Row) -> Iterator[Fact]
 def _request(snapshot: Snapshot, market: Market) -> Iterator[Fact]:
     prefs, priced, rate = snapshot.prefs, market.priced, snapshot.payload(Rate)
     assumed = " (assumed)" if rate is None or rate.assumed else ""
-    chance = market_chance_of_reaching(market, prefs.target) if prefs.target else None
+    chance = market_chance_of_target(snapshot, market)
     yield from _facts(
         snapshot.ids(Quote), Topic.MARKET, ("spot", priced.quoted_spot, USD, "share price")
     )

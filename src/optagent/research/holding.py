@@ -1,4 +1,4 @@
-"""Contracts bought at the ask and held for a while: what they would then sell for."""
+"""Contracts bought now and held for a while: what they would then sell for."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -38,7 +38,7 @@ class Holding:
         at = rows[:, None]
         years, variance = priced.years[at], priced.iv[at] ** 2 * priced.years[at]
         jump = np.minimum(earnings_variance(market)[at], _MOST_FROM_EARNINGS * variance)
-        price = chain.ask[at] if paid is None else np.full(at.shape, paid)
+        price = market.ask_now[at] if paid is None else np.full(at.shape, paid)
         return cls(
             market=market,
             fee=fee,
@@ -47,7 +47,7 @@ class Holding:
             strike=chain.strike[at],
             is_call=chain.is_call[at],
             years=years,
-            spot=priced.spot[at],
+            spot=priced.spot[at] * market.spot_shift,
             dividend_yield=priced.dividend_yield[at],
             ordinary_variance=(variance - jump) / years,
             jump_variance=jump,
@@ -73,7 +73,8 @@ class Holding:
         priced = self.market.priced
         left = self.years - self.elapsed(when)
         # What sets an expiry's own spot apart from the share's wears off by that expiry.
-        spot = np.multiply(price, (self.spot / priced.quotes_spot) ** (left / self.years))
+        apart = self.spot / (priced.quotes_spot * self.market.spot_shift)
+        spot = np.multiply(price, apart ** (left / self.years))
         vol = np.maximum(self.vol_at(when) + np.asarray(iv_change), _LEAST_VOL)
         terms = (self.strike, left, priced.rate, self.dividend_yield, vol, self.is_call)
         return self.profit_from(american_price(spot, *terms))

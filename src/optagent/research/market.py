@@ -17,6 +17,7 @@ from optagent.quant.volatility import historical_volatility
 from optagent.research.data_quality import has_live_quotes
 from optagent.research.events import next_earnings, next_ex_dividend, unexplained_jump
 from optagent.research.pricing import days_to_expiry, price_chain
+from optagent.research.stale_asks import asks_now, spot_shift
 from optagent.research.term_structure import iv_at, skew, term_structure
 
 IV_RANK_DAYS = 30
@@ -64,13 +65,16 @@ def measure_market(snapshot: Snapshot, chain: Chain, quote: Quote) -> Market:
     term = term_structure(priced) if has_live_quotes(chain) else ()
     exit_time = sessions.horizon_end(quote_time, prefs.horizon_days)
     earnings = next_earnings(snapshot, quote_time, term)
-    may_report = earnings is None and not quote.is_fund
+    ex_dividend = next_ex_dividend(snapshot, quote_time)
+    shift = spot_shift(priced, ex_dividend)
     return Market(
         priced=priced,
+        spot_shift=shift,
+        ask_now=asks_now(priced, shift),
         exit_time=exit_time,
         earnings=earnings,
-        ex_dividend=next_ex_dividend(snapshot, quote_time),
-        iv_jump=unexplained_jump(term, quote_time, most) if may_report else None,
+        ex_dividend=ex_dividend,
+        iv_jump=None if quote.is_fund else unexplained_jump(term, quote_time, most, earnings),
         volatility=_volatility(snapshot, priced, term, exit_time, earnings),
     )
 

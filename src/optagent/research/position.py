@@ -5,8 +5,10 @@ import numpy as np
 from optagent.model.analysis import Market
 from optagent.model.base import SHARES_PER_CONTRACT
 from optagent.model.candidate import Position
+from optagent.model.errors import InputError
 from optagent.model.snapshot import Snapshot
 from optagent.model.symbols import parse_occ
+from optagent.model.wording import usd
 from optagent.quant.payoff import breakeven
 from optagent.research.scenarios import Outlook
 
@@ -19,6 +21,11 @@ def mark_position(snapshot: Snapshot, market: Market) -> Position | None:
     row = chain.find(contract := parse_occ(prefs.contract))
     if row is None or not market.priced.standard[row] or not chain.ask[row] > 0:
         return None
+    if prefs.paid >= max(contract.strike, market.priced.quoted_spot):
+        raise InputError(
+            f"--paid is the price a share: for {usd(prefs.paid)} a contract, "
+            f"write {prefs.paid / SHARES_PER_CONTRACT:g}."
+        )
     bid = float(np.nan_to_num(chain.bid[row]))
     cost = SHARES_PER_CONTRACT * prefs.paid + fee
     proceeds = max(SHARES_PER_CONTRACT * bid - fee, 0)

@@ -9,7 +9,7 @@ from optagent.model.base import Bools, Floats
 from optagent.model.chain import Chain
 from optagent.model.sessions import new_york_date, years_to_expiry
 from optagent.quant.american import american_iv
-from optagent.quant.forward import implied_carry
+from optagent.quant.forward import Carry, implied_carry
 from optagent.quant.greeks import american_greeks
 from optagent.research.data_quality import is_far_strike, is_standard
 
@@ -28,8 +28,14 @@ def price_chain(
     standard = is_standard(chain)
     far = is_far_strike(chain, spot, quote_time)
     quoted = standard & chain.two_sided & (years > 0)
-    bid = np.where(quoted & ~far, chain.bid, np.nan)
-    carry = implied_carry(chain.strike, years, chain.is_call, bid, chain.ask, spot, rate)
+
+    def carry_from(rows: Bools) -> Carry:
+        bid = np.where(rows, chain.bid, np.nan)
+        return implied_carry(chain.strike, years, chain.is_call, bid, chain.ask, spot, rate)
+
+    carry = carry_from(quoted & ~far)
+    if carry.quotes_spot is None:  # a spot with a digit lost or gained makes every strike far
+        carry = carry_from(quoted)
 
     def terms(rows: Bools) -> tuple[Floats, Floats, Floats, float, Floats]:
         return carry.spot[rows], chain.strike[rows], years[rows], rate, carry.dividend_yield[rows]
@@ -50,6 +56,7 @@ def price_chain(
         rate=rate,
         quoted_spot=spot,
         quotes_spot=carry.quotes_spot or spot,
+        quotes_spot_slack=carry.slack,
         standard=standard,
         far=far,
         central=central,

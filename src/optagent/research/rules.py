@@ -160,12 +160,15 @@ def target_rule(profit: Floats, market: Market) -> Rule:
 
 def max_loss_rule(snapshot: Snapshot, market: Market) -> Rule:
     cap = snapshot.prefs.max_loss or np.inf
-    cost = SHARES_PER_CONTRACT * market.priced.chain.ask + snapshot.settings.decision.fee
-    return _limit(
-        "max_loss",
-        cost / cap,
-        lambda row: f"its max loss of {usd(cost[row])} is over {usd(cap)} (--max-loss)",
-    )
+    dearer_now = market.ask_now > market.priced.chain.ask
+    ask = np.where(dearer_now, market.ask_now, market.priced.chain.ask)
+    cost = SHARES_PER_CONTRACT * ask + snapshot.settings.decision.fee
+
+    def explain(row: int) -> str:
+        loss = "likely max loss now" if dearer_now[row] else "max loss"
+        return f"its {loss} of {usd(cost[row])} is over {usd(cap)} (--max-loss)"
+
+    return _limit("max_loss", cost / cap, explain)
 
 
 def earnings_imminent(market: Market) -> bool:

@@ -7,15 +7,15 @@ forecast may shrink the move expected while it is held, and may never enlarge it
 """
 
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from optagent.model.analysis import Market
 from optagent.model.base import SHARES_PER_CONTRACT, Floats
 from optagent.model.candidate import Odds
+from optagent.model.sessions import years_between
 from optagent.model.snapshot import Snapshot
 from optagent.quant.european import european_price
 from optagent.quant.forecast import move_cdf, move_quantile
@@ -55,8 +55,9 @@ class Outlook:
 
         forward = holding.spot * np.exp((priced.rate - holding.dividend_yield) * held)
         toward = np.where(holding.is_call, 1, -1)
-        # Earnings are left out of the drift, or dearer options would make a view worth more.
-        view_mean = forward * np.exp(toward * assumed.view_drift * expected * np.sqrt(held))
+        # Dearer options must not make a view worth more: so no earnings, and always a ceiling.
+        usual = np.minimum(implied, market.volatility.ordinary_forecast or assumed.default_vol)
+        view_mean = forward * np.exp(toward * assumed.view_drift * usual * np.sqrt(held))
         target = snapshot.prefs.target or np.nan
         aims_at_target = toward * (target - priced.quoted_spot) > 0
         return cls(
@@ -131,15 +132,9 @@ class Outlook:
         ]
 
     def _chance_beyond(self, price: Floats, mean: Floats) -> Floats:
-        """From the fat-tailed shape of real moves, given this mean and deviation.
-
-        Only the shape is kept: history's rising market would flatter every call.
-        """
-        model, deviation = self.snapshot.settings.volatility_model, self.share_deviation
-        history = move_quantile(_EVEN_LEVELS, model)
         reachable = np.isfinite(price)
-        standard = np.log(np.where(reachable, price, mean) / mean) / deviation + deviation / 2
-        below = move_cdf(history.mean() + history.std() * standard, model)
+        ratio = np.where(reachable, price, mean) / mean
+        below = _chance_below(self.snapshot, ratio, self.share_deviation)
         return np.where(reachable, np.where(self.holding.is_call, 1 - below, below), 0.0)
 
     def _mean_value(self, mean: Floats, variance: Floats) -> Floats:
@@ -157,10 +152,25 @@ class Outlook:
         return discounted
 
 
-def market_chance_of_reaching(market: Market, target: float) -> float | None:
-    """The chance that at-the-money IV gives the share of ending at or beyond the target."""
-    move, spot = market.volatility.implied_move, market.priced.quoted_spot
-    if not move:
+def market_chance_of_target(snapshot: Snapshot, market: Market) -> float | None:
+    """The chance that at-the-money IV gives the share of ending at or beyond the user's target."""
+    priced, vol, target = market.priced, market.volatility, snapshot.prefs.target
+    if not (target and vol.atm and vol.implied_move):
         return None
-    above = NormalDist().cdf(np.log(spot / target) / move - move / 2)
-    return above if target > spot else 1 - above
+    row = (priced.chain.expiry == np.datetime64(vol.atm.expiry)).argmax()
+    held = years_between(priced.quote_time, market.exit_time)
+    growth = np.exp((priced.rate - priced.dividend_yield[row]) * held)
+    forward = priced.spot[row] * market.spot_shift * growth
+    below = float(_chance_below(snapshot, target / forward, vol.implied_move))
+    return 1 - below if target > priced.quoted_spot else below
+
+
+def _chance_below(snapshot: Snapshot, over_mean: ArrayLike, deviation: Floats | float) -> Floats:
+    """From the fat-tailed shape of real moves, for a price given as a multiple of the mean.
+
+    Only the shape is kept: history's rising market would flatter every call.
+    """
+    model = snapshot.settings.volatility_model
+    history = move_quantile(_EVEN_LEVELS, model)
+    standard = np.log(over_mean) / deviation + deviation / 2
+    return move_cdf(history.mean() + history.std() * standard, model)

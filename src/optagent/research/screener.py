@@ -122,9 +122,13 @@ def _rejection(market: Market, rules: Sequence[Rule], row: int) -> Rejection | N
 def _asked_rejection(
     market: Market, rules: Sequence[Rule], contract: str | None, row: int | None
 ) -> Rejection | None:
-    if row is not None:
-        return _rejection(market, rules, row)
-    return Rejection(contract, "not_listed", "it is not in this chain") if contract else None
+    if contract is None:
+        return None
+    if (expiry := parse_occ(contract).expiry) < market.priced.quote_time.date():
+        return Rejection(contract, "expired", f"it expired on {expiry}")
+    if row is None:
+        return Rejection(contract, "not_listed", "it is not in this chain")
+    return _rejection(market, rules, row)
 
 
 def _nearest_miss(market: Market, rules: Sequence[Rule], suits: Bools) -> Rejection | None:

@@ -21,11 +21,12 @@ from optagent.adapters.files.vendors import Download, read_text_chain
 from optagent.model.base import Days
 from optagent.model.chain import Chain
 from optagent.model.errors import InputError
-from optagent.model.sessions import parse_as_of, quote_time
+from optagent.model.sessions import last_close, parse_as_of, quote_time
 from optagent.model.symbols import parse_ticker, standard_root
 from optagent.model.wording import clock, counted
 
 CHAIN_MEGABYTES = 50
+_BUSY = 20  # contracts traded in a day
 _NUMBERS = ("bid", "ask", "volume", "open_interest", "spot")
 _STANDARD_SIZE = re.compile(r"regular|100([.,]0{1,2})?", re.IGNORECASE)
 
@@ -54,7 +55,7 @@ def read_chain(path: Path, ticker: str, as_of: datetime | None) -> FileChain:
         except InputError as error:  # the quotes are of use without them
             newest_trade = None
             warnings.append(f"last-trade dates ignored: {error}")
-        moment, doubt = _moment(stamp, newest_trade, as_of)
+        moment, doubt = _moment(stamp or _busy_day(columns, as_of), newest_trade, as_of)
     spots = np.sort(columns["spot"][columns["spot"] > 0])
     spot = float(spots[len(spots) // 2]) if len(spots) else download.spot or None
     if doubt:
@@ -152,6 +153,17 @@ def _last_trades(table: Table) -> tuple[Days, datetime | None]:
     if all(moment.tzinfo and has_time(moment) for moment in known):
         return days, parse_as_of(max(known))
     return days, parse_as_of(f"{max(map(day_of, known))}T09:30")
+
+
+def _busy_day(columns: Columns, as_of: datetime | None) -> Stamp | None:
+    """An undated chain that traded widely, and then not for a whole session, is that old."""
+    days = columns.get("last_trade", np.array([], "datetime64[D]"))
+    days = days[~np.isnat(days)]
+    if as_of is None or not len(days) or (days == days.max()).sum() < _BUSY:
+        return None
+    if (day := days.max().item()) >= last_close(as_of).date():
+        return None
+    return Stamp(parse_as_of(day), f"the file is undated, and its newest trade was on {day}")
 
 
 def _moment(

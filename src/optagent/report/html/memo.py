@@ -7,7 +7,7 @@ from optagent.model.base import SHARES_PER_CONTRACT
 from optagent.model.outcome import Outcome
 from optagent.model.payloads import Quote
 from optagent.model.verdict import Claim
-from optagent.model.wording import counted, percent, usd, weekday
+from optagent.model.wording import chance, counted, percent, usd, weekday
 from optagent.report.context import add_context
 from optagent.report.html import chain_charts, profit_charts
 from optagent.report.html.blocks import Blocks, Passage, Table, Tile
@@ -17,8 +17,9 @@ from optagent.report.html.render import render
 from optagent.report.llm_usage import add_usage, add_withheld
 from optagent.report.memo import audit, contract, market, payoff, verdict
 from optagent.report.panel import consensus_text, review_texts
-from optagent.research.cautions import cautions, likely_ask, likely_cost
+from optagent.research.cautions import cautions
 from optagent.research.rules import RULE_NAMES
+from optagent.research.stale_asks import likely_ask, likely_max_loss
 
 _CHARTS = {
     "price": price_chart,
@@ -120,16 +121,17 @@ def _tiles(outcome: Outcome, measured: Market) -> list[Tile]:
         move = percent(price / spot - 1, signed=True)
         needed = Tile("Breaks even at", usd(price), f"{move} by {weekday(day)} {day:%m-%d}")
     ask_now = likely_ask(measured, focus)
-    likely = ask_now and f"likely {usd(likely_cost(outcome.snapshot, ask_now), 0)} now"
+    likely = ask_now and f"likely {usd(likely_max_loss(focus, ask_now), 0)} now"
+    against = outcome.analysis.view and outcome.analysis.view.right != focus.right
     return [
         Tile("Max loss", usd(focus.max_loss), likely or "one contract"),
         needed,
-        Tile("Chance of profit", percent(odds.chance_of_profit, 0), "with no view"),
+        Tile("Chance of profit", chance(odds.chance_of_profit), "with no view"),
         Tile("Expected", usd(odds.expected_profit, 0, signed=True), "with no view"),
         Tile(
-            "Expected if right",
+            "Expected if wrong" if against else "Expected if right",
             usd(odds.expected_profit_with_view, 0, signed=True),
-            "target as the mean" if prefs.target else "on an assumed drift",
+            "target as the mean" if prefs.target and not against else "on an assumed drift",
         ),
         Tile(
             "Decay a day",

@@ -107,7 +107,7 @@ def _in_brief(snapshot: Snapshot) -> str:
         )
     parts = [f"{source}: {', '.join(held)}" for source, held in by_source.items()]
     if parts and (rate := snapshot.payload(Rate)):
-        basis = f"assumed: {rate.basis}" if rate.assumed else rate.basis
+        basis = f"assumed: {rate.basis}; see --rate" if rate.assumed else rate.basis
         parts.append(f"rate {percent(rate.value, 2)} ({basis})")
     return "; ".join(parts)
 

@@ -2,12 +2,14 @@
 
 from optagent.model.analysis import Market
 from optagent.model.base import SHARES_PER_CONTRACT
-from optagent.model.candidate import Candidate
+from optagent.model.candidate import Candidate, Position
 from optagent.model.outcome import Outcome
-from optagent.model.wording import counted, percent, usd, weekday
+from optagent.model.symbols import parse_occ
+from optagent.model.wording import chance, counted, percent, usd, weekday
 from optagent.report.page import Page
-from optagent.research.cautions import cautions, likely_ask, likely_cost
-from optagent.research.scenarios import market_chance_of_reaching
+from optagent.research.cautions import cautions
+from optagent.research.scenarios import market_chance_of_target
+from optagent.research.stale_asks import likely_ask, likely_max_loss
 
 
 def add_position(page: Page, outcome: Outcome) -> None:
@@ -20,12 +22,13 @@ def add_position(page: Page, outcome: Outcome) -> None:
         f"{usd(held.bid)} it shows {usd(held.profit_now, signed=True)} "
         f"({percent(held.profit_now / held.cost, signed=True)}) after fees.",
         f"It breaks even at expiry at {_price(market, held.breakeven)}.",
+        _exercise_advice(market, held),
     )
     if outcome.focus and held.chance_of_profit is not None and held.cost_of_holding is not None:
         page.labelled(
             "Hold on",
             _needs(market, outcome.focus, held.horizon_breakeven),
-            f"With no view the chance of that is {percent(held.chance_of_profit, 0)}, and holding "
+            f"With no view the chance of that is {chance(held.chance_of_profit)}, and holding "
             f"on costs {usd(held.cost_of_holding, 0)} in volatility premium.",
         )
         page.labelled("Greeks", _greeks(outcome.focus))
@@ -86,7 +89,7 @@ def _shortlist_row(contract: Candidate) -> tuple[str, ...]:
         usd(contract.max_loss, 0),
         f"{contract.delta:.2f}",
         "-" if odds.move_needed is None else percent(odds.move_needed, signed=True),
-        percent(odds.chance_of_profit, 0),
+        chance(odds.chance_of_profit),
         usd(odds.expected_profit, 0, signed=True),
         usd(odds.expected_profit_with_view, 0, signed=True),
     )
@@ -96,15 +99,23 @@ def _price(market: Market, price: float) -> str:
     return f"{usd(price)} ({percent(price / market.priced.quoted_spot - 1, signed=True)})"
 
 
+def _exercise_advice(market: Market, held: Position) -> str:
+    contract = parse_occ(held.symbol)
+    value = (market.priced.quotes_spot - contract.strike) * (1 if contract.is_call else -1)
+    if value - held.bid < 0.01:
+        return ""
+    return f"The bid is under its exercise value of {usd(value)}: ask for at least that."
+
+
 def _cost(outcome: Outcome, market: Market, contract: Candidate) -> list[str]:
     cap = outcome.snapshot.prefs.max_loss
     quote = f"Bid {usd(contract.bid)}, ask {usd(contract.ask)}. Max loss {usd(contract.max_loss)}"
-    fit = int(cap / contract.max_loss + 1e-9) if cap else None
+    ask = likely_ask(market, contract)
+    likely = likely_max_loss(contract, ask or contract.ask)
+    fit = int(cap / max(contract.max_loss, likely) + 1e-9) if cap else None
     lines = [f"{quote}; your cap fits {fit}." if cap else f"{quote} a contract."]
-    if ask := likely_ask(market, contract):
-        cost = likely_cost(outcome.snapshot, ask)
-        over = ", which is OVER your cap" if cap and cost > cap else ""
-        lines.append(f"Likely ask now {usd(ask)}, for a max loss of {usd(cost)}{over}.")
+    if ask:
+        lines.append(f"Stale ask: the odds use a likely {usd(ask)} now, max loss {usd(likely)}.")
     return lines
 
 
@@ -118,30 +129,36 @@ def _needs(market: Market, contract: Candidate, breakeven: float | None) -> str:
 
 def _odds(outcome: Outcome, market: Market, contract: Candidate) -> list[str]:
     odds, snapshot = contract.odds, outcome.snapshot
+    has_forecast, view = market.volatility.ordinary_forecast, outcome.analysis.view
+    premium = f" and volatility premium {usd(odds.volatility_premium, 0)}"
     lines = [
-        f"With no view: {percent(odds.chance_of_profit, 0)} chance of profit, expected "
+        f"With no view: {chance(odds.chance_of_profit)} chance of profit, expected "
         f"{usd(odds.expected_profit, 0, signed=True)}, from spread and fees "
-        f"{usd(odds.spread_and_fees, 0)} and volatility premium {usd(odds.volatility_premium, 0)}."
+        f"{usd(odds.spread_and_fees, 0)}{premium if has_forecast else ' alone'}."
     ]
+    if view and view.right != contract.right:
+        return lines
     result = (
-        f"{percent(odds.chance_of_profit_with_view, 0)}, expected "
+        f"{chance(odds.chance_of_profit_with_view)}, expected "
         f"{usd(odds.expected_profit_with_view, 0, signed=True)}"
     )
     target = snapshot.prefs.target
     if target is None or odds.profit_at_target is None:
-        drift = snapshot.settings.decision.view_drift
-        return [*lines, f"If right (an assumed drift of {drift:g} sd): {result}."]
+        assumed = snapshot.settings.decision
+        at_most = "" if has_forecast else f", at {percent(assumed.default_vol, 0)} vol at most"
+        drift = f"an assumed drift of {assumed.view_drift:g} sd{at_most}"
+        return [*lines, f"If right ({drift}): {result}."]
     at_target = usd(odds.profit_at_target, 0, signed=True)
     lines.append(f"If your target is the mean: {result}; {at_target} at it.")
-    if (chance := market_chance_of_reaching(market, target)) is not None:
-        given = percent(chance, 0) if chance >= 0.01 else "under 1%"
-        lines.append(f"The market's odds of {usd(target)} or beyond at the exit: {given}.")
+    if (given := market_chance_of_target(snapshot, market)) is not None:
+        lines.append(f"The market's odds, at its IV, of {usd(target)} or beyond: {chance(given)}.")
     return lines
 
 
 def _greeks(contract: Candidate) -> str:
+    decay = f"decay {usd(-SHARES_PER_CONTRACT * contract.theta)} a day"
     return (
         f"IV {percent(contract.iv)}, delta {contract.delta:.2f}, gamma {contract.gamma:.3f}, "
         f"vega {usd(SHARES_PER_CONTRACT * contract.vega, 0)}, "
-        f"decay {usd(-SHARES_PER_CONTRACT * contract.theta)} a day"
+        f"{decay if contract.dte else 'all time value gone today'}"
     )

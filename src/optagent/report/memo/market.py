@@ -7,10 +7,12 @@ from optagent.model.direction import Direction
 from optagent.model.outcome import Outcome
 from optagent.model.payloads import EconCalendar, OpenInterest, Quote
 from optagent.model.sessions import new_york_date
-from optagent.model.wording import counted, percent, usd
+from optagent.model.wording import counted, percent, some_of, usd
 from optagent.report.direction import direction_sentence
 from optagent.report.page import Page
 
+_MOST_EVENTS = 10
+_QUARTER = timedelta(weeks=13)
 _TIMINGS = {"before_open": " before the open", "after_close": " after the close"}
 
 
@@ -38,10 +40,11 @@ def add_events(page: Page, outcome: Outcome) -> None:
     ]
     if market.ex_dividend:
         releases.append(("ex-dividend", market.ex_dividend))
-    listed = ", ".join(
+    due = [
         f"{name} {day:%m-%d}" for name, day in sorted(releases, key=lambda r: r[1]) if day <= end
-    )
-    by = "By expiry" if outcome.focus else f"By {end:%m-%d}"
+    ]
+    listed = some_of(due, _MOST_EVENTS)
+    by = "By expiry" if outcome.focus else f"By {end}"
     page.labelled("Events", _earnings(outcome, market, end), listed and f"{by}: {listed}.")
 
 
@@ -123,4 +126,5 @@ def _earnings(outcome: Outcome, market: Market, end: date) -> str:
     if not earnings.falls_by(end):
         return f"Earnings {when}, after {'expiry' if outcome.focus else 'the window'}."
     move = f": implied move {percent(earnings.move)}, 1 sd" if earnings.move else ""
-    return f"Earnings {when}{move}."
+    again = " Later reports are not allowed for." * (end > earnings.day + _QUARTER)
+    return f"Earnings {when}{move}.{again}"
