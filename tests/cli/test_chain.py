@@ -33,5 +33,19 @@ def test_the_table_fits_a_terminal():
     assert max(map(len, out.splitlines())) <= 80
 
 
+def test_a_zeroed_chain_is_called_so_and_given_no_at_the_money_iv(real_data):
+    path = real_data / "chains/2026-07-10-overnight/AAPL.csv.gz"
+    _, out, err = cli("chain", "AAPL", "--chain", path, "--as-of", "2026-07-10T01:49")
+    assert "almost no bids or asks" in err
+    assert "too few or too wide to imply a share price" in out
+    assert "ATM IV" not in out
+
+
+def test_as_of_is_refused_where_it_would_do_nothing():
+    status, _, err = cli("chain", "DEMO", "--as-of", "2026-01-05")
+    assert status == 2
+    assert "--as-of needs --chain" in err
+
+
 def test_two_formats_are_refused():
     assert cli("chain", "DEMO", "--json", "--csv").status == 2

@@ -6,7 +6,6 @@ import pytest
 
 from optagent.model.payloads import CorporateDates
 from optagent.research.projection import profit_table
-from optagent.research.stale_asks import likely_ask
 from tests.support.chains import simulated_chain, simulated_snapshot
 from tests.support.runs import outcome_of
 
@@ -22,11 +21,10 @@ def judged(spot, chain=None, **arguments):
 def test_the_odds_are_those_of_fresh_quotes(spot, contract, move):
     arguments = {"contract": contract, "target": spot + move}
     stale, fresh = (judged(spot, simulated_chain(spot=at), **arguments) for at in (100, spot))
-    ask = likely_ask(stale.analysis.market, stale.focus)
-    assert ask == pytest.approx(fresh.focus.ask, abs=0.006)
+    assert stale.focus.likely_ask == pytest.approx(fresh.focus.ask, abs=0.006)
     assert dict(stale.focus.odds) == pytest.approx(dict(fresh.focus.odds), rel=0.002, abs=0.6)
     assert profit_table(stale).profit == pytest.approx(profit_table(fresh).profit, abs=0.6)
-    assert likely_ask(fresh.analysis.market, fresh.focus) is None
+    assert fresh.focus.likely_ask is None
 
 
 def test_the_cap_holds_at_the_quoted_ask_and_at_the_likely_one():

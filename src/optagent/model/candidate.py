@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from optagent.model.base import Frozen
+from optagent.model.base import SHARES_PER_CONTRACT, Frozen
 
 Right = Literal["call", "put"]
 
@@ -36,6 +36,7 @@ class Candidate(Frozen):
     dte: int
     bid: float
     ask: float
+    likely_ask: float | None  # when the share has moved since the quote; the odds then use it
     iv: float
     delta: float
     gamma: float
@@ -51,6 +52,10 @@ class Candidate(Frozen):
     def name(self) -> str:
         """As a trader says it: `2026-03-06 280 call`."""
         return f"{self.expiry} {self.strike:g} {self.right}"
+
+    @property
+    def likely_max_loss(self) -> float:
+        return self.max_loss + SHARES_PER_CONTRACT * ((self.likely_ask or self.ask) - self.ask)
 
 
 class Position(Frozen):

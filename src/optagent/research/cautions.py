@@ -8,7 +8,6 @@ from optagent.model.snapshot import Snapshot
 from optagent.model.verdict import Claim
 from optagent.model.wording import percent, usd
 from optagent.research.facts import fact_prefix
-from optagent.research.stale_asks import likely_ask
 
 LOW_DELTA = 0.25
 _NEAR_EXPIRY_DAYS = 2
@@ -35,8 +34,7 @@ def _on_price(
     snapshot: Snapshot, analysis: Analysis, market: Market, contract: Candidate, prefix: str
 ) -> Iterator[Claim]:
     priced, best = market.priced, analysis.screening.best_uncapped
-    ask = likely_ask(market, contract)
-    if ask and abs(ask / contract.ask - 1) >= _STALE_ASK_MOVE:
+    if contract.likely_ask and abs(contract.likely_ask / contract.ask - 1) >= _STALE_ASK_MOVE:
         yield _claim(
             f"The asks are stale: they fit a share price of {usd(priced.quotes_spot)}, and it is "
             f"now {usd(priced.quoted_spot)}. Get a live quote first.",

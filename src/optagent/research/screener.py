@@ -86,6 +86,7 @@ def _candidates(
     built: dict[int | None, Candidate] = {}
     for row, odds in zip(rows, Outlook.of(snapshot, market, np.array(rows)).odds(), strict=True):
         ask, strike = float(chain.ask[row]), float(chain.strike[row])
+        now = float(market.ask_now[row])
         modelled = ("iv", "delta", "gamma", "theta", "vega")
         built[row] = Candidate(
             symbol=chain.symbol(row),
@@ -95,6 +96,7 @@ def _candidates(
             dte=int(priced.dte[row]),
             bid=float(chain.bid[row]),
             ask=ask,
+            likely_ask=now if abs(now - ask) >= 0.005 else None,
             **{name: round(float(getattr(priced, name)[row]), 6) for name in modelled},
             max_loss=round(SHARES_PER_CONTRACT * ask + snapshot.settings.decision.fee, 6),
             breakeven=round(float(breakeven(strike, ask, chain.is_call[row])), 6),

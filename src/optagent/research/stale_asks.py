@@ -4,10 +4,8 @@ from datetime import date
 
 import numpy as np
 
-from optagent.model.analysis import Market, PricedChain
-from optagent.model.base import SHARES_PER_CONTRACT, Floats
-from optagent.model.candidate import Candidate
-from optagent.model.symbols import parse_occ
+from optagent.model.analysis import PricedChain
+from optagent.model.base import Floats
 from optagent.model.wording import percent, usd
 from optagent.quant.american import american_price
 
@@ -47,13 +45,3 @@ def asks_now(priced: PricedChain, shift: float) -> Floats:
         value = american_price(priced.spot[at] * shift, chain.strike[at], priced.years[at], *terms)
         asks[at] = np.maximum(np.round(value + (chain.ask - chain.mid)[at], 2), 0.01)
     return asks
-
-
-def likely_ask(market: Market, contract: Candidate) -> float | None:
-    """None when it is the quoted ask."""
-    ask = float(market.ask_now[market.priced.chain.find(parse_occ(contract.symbol))])
-    return None if abs(ask - contract.ask) < 0.005 else ask
-
-
-def likely_max_loss(contract: Candidate, ask: float) -> float:
-    return contract.max_loss + SHARES_PER_CONTRACT * (ask - contract.ask)

@@ -19,7 +19,6 @@ from optagent.report.memo import audit, contract, market, payoff, verdict
 from optagent.report.panel import consensus_text, review_texts
 from optagent.research.cautions import cautions
 from optagent.research.rules import RULE_NAMES
-from optagent.research.stale_asks import likely_ask, likely_max_loss
 
 _CHARTS = {
     "price": price_chart,
@@ -120,8 +119,7 @@ def _tiles(outcome: Outcome, measured: Market) -> list[Tile]:
         day = min(measured.exit_time.date(), focus.expiry)
         move = percent(price / spot - 1, signed=True)
         needed = Tile("Breaks even at", usd(price), f"{move} by {weekday(day)} {day:%m-%d}")
-    ask_now = likely_ask(measured, focus)
-    likely = ask_now and f"likely {usd(likely_max_loss(focus, ask_now), 0)} now"
+    likely = focus.likely_ask and f"likely {usd(focus.likely_max_loss, 0)} now"
     against = outcome.analysis.view and outcome.analysis.view.right != focus.right
     return [
         Tile("Max loss", usd(focus.max_loss), likely or "one contract"),

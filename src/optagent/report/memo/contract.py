@@ -9,7 +9,6 @@ from optagent.model.wording import chance, counted, percent, usd, weekday
 from optagent.report.page import Page
 from optagent.research.cautions import cautions
 from optagent.research.scenarios import market_chance_of_target
-from optagent.research.stale_asks import likely_ask, likely_max_loss
 
 
 def add_position(page: Page, outcome: Outcome) -> None:
@@ -41,7 +40,7 @@ def add_contract(page: Page, outcome: Outcome) -> None:
     if outcome.verdict.is_skip:
         label = "Yours" if outcome.analysis.screening.asked else "Best"
         page.labelled(label, f"{contract.name} ({contract.symbol}), NOT recommended")
-    page.labelled("Cost", *_cost(outcome, market, contract))
+    page.labelled("Cost", *_cost(outcome, contract))
     page.labelled(
         "Needs",
         _needs(market, contract, contract.odds.horizon_breakeven),
@@ -107,11 +106,10 @@ def _exercise_advice(market: Market, held: Position) -> str:
     return f"The bid is under its exercise value of {usd(value)}: ask for at least that."
 
 
-def _cost(outcome: Outcome, market: Market, contract: Candidate) -> list[str]:
+def _cost(outcome: Outcome, contract: Candidate) -> list[str]:
     cap = outcome.snapshot.prefs.max_loss
     quote = f"Bid {usd(contract.bid)}, ask {usd(contract.ask)}. Max loss {usd(contract.max_loss)}"
-    ask = likely_ask(market, contract)
-    likely = likely_max_loss(contract, ask or contract.ask)
+    ask, likely = contract.likely_ask, contract.likely_max_loss
     fit = int(cap / max(contract.max_loss, likely) + 1e-9) if cap else None
     lines = [f"{quote}; your cap fits {fit}." if cap else f"{quote} a contract."]
     if ask:
