@@ -46,7 +46,7 @@ TIGHT = {
     "daily_usd": {"daily_usd": 1500},
     "settled_cash": {"cash": 400, "concentration": 1},
     "concentration": {"concentration": Decimal("0.12")},
-    "daily_loss": {"cash": 3000, "daily_loss": Decimal("0.001")},
+    "daily_loss": {"daily_loss": Decimal("0.001")},
 }
 CRASH_POINTS = [
     (Book, "use_ticket"),
@@ -189,8 +189,10 @@ class World:
         self.bench.desk.boundary.halt("by hand")
 
     def resume(self):
+        """And trade at once, when whatever caused the halt may still hold."""
         self.halted = False
         kill_switch.lift(self.bench.home, self.broker.clock)
+        self.propose()
 
     def _present(self, ticket):
         if len(rules := failed(self.bench.submit(ticket))) == 1:
@@ -267,12 +269,17 @@ def live(seed, folder):
 
 @pytest.mark.usefixtures("alpaca")
 def test_no_limit_is_breached_and_no_order_is_sent_twice(tmp_path):
-    seen = sum((live(seed, tmp_path / str(seed)) for seed in range(SEEDS)), Counter())
-    # Each of these was at some time all that stood in an order's way, so each was put to the test.
-    assert set(seen) >= {
+    # Each of these must at some time be all that stands in an order's way, or it was not tested.
+    wanted = {
         *TIGHT,
         *("kill_switch", "market_hours", "universe", "order_shares", "order_usd", "price_collar"),
         *("holdings", "reconciled", "ticket_reused"),
         *(f"crash at {name}" for _, name in CRASH_POINTS),
     }
+    seen = Counter()
+    for seed in range(4 * SEEDS):
+        if seed >= SEEDS and set(seen) >= wanted:
+            break
+        seen += live(seed, tmp_path / str(seed))
+    assert set(seen) >= wanted
     assert min(seen["buy"], seen["sell"]) > 3 * SEEDS
