@@ -187,6 +187,44 @@ def test_halt_cancels_the_desks_orders_and_not_the_users(bench, alpaca):
     assert alpaca.working == [theirs]
 
 
+def test_halt_cancels_a_written_off_order_that_has_turned_up(bench, alpaca):
+    alpaca.before["POST orders"] = [Http(504)]
+    bench.trade(limit="99.50")
+    alpaca.clock.sleep(300)
+    assert states(bench) == [State.NOT_FOUND]
+    alpaca.add_order(**alpaca.writes[0].body)
+    assert bench.desk.boundary.halt("a test") == [
+        "BUY 10 AAPL limit $99.50: cancellation requested"
+    ]
+    assert alpaca.working == []
+
+
+def test_halt_cancels_an_order_that_it_could_not_look_up(bench, alpaca):
+    bench.trade(limit="99.50")
+    alpaca.before[LOOK_UP] = [Http(500)]
+    bench.desk.boundary.halt("a test")
+    assert alpaca.working == []
+
+
+def test_halt_cancels_every_order_when_a_fill_cannot_be_logged(bench, alpaca):
+    bench.trade(limit="99.50"), bench.trade(limit="99.50", symbol="MSFT")
+    alpaca.fill(alpaca.orders[0], 4)
+    bench.home.audit.unlink()
+    bench.home.audit.mkdir()
+    bench.desk.boundary.halt("a test")
+    assert alpaca.working == []
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_halt_names_an_order_left_on_an_account_that_is_no_longer_pinned(bench, alpaca, dry_run):
+    bench.trade(limit="99.50")
+    bench.restart({"broker.name": "sim", "broker.host": None, "dry_run": dry_run})
+    (outcome,) = bench.desk.boundary.halt("a test")
+    assert f"$99.50: NOT CANCELLED, as the policy no longer names alpaca/live/{NUMBER}" in outcome
+    alpaca.clock.sleep(86_400)  # a day order has ended by now
+    assert bench.desk.boundary.halt("a test") == []
+
+
 def test_an_account_that_loses_an_unused_field_and_gains_a_new_one_parses(bench, alpaca):
     drop = without("id", "currency", "multiplier", "last_equity")
     alpaca.edit["account"] = lambda reply: drop(reply) | {"intraday_margin": {"tier": 2}}

@@ -47,6 +47,9 @@ def sql(path, statement):
         ("concentration: 0.40", "concentration: 40", "for 40% write 0.40"),
         ("concentration: 0.40", "concentration: 40%", "for 40% write 0.40"),
         ("daily_loss: 0.20", "daily_loss: 0", "limits.daily_loss"),
+        ("daily_loss: 0.20", "daily_loss: 1", "for 1% write 0.01"),
+        ("price_collar: 0.01", "price_collar: 1", "for 1% write 0.01"),
+        ("weights: {}", "weights: {NVDA: 0.1, nvda: 0.3}", "weights: NVDA is given twice"),
         ("format: 1", "format: 2", "format"),
         ("name: sim", "name: ibkr", "broker.name"),
         ("[equity]", "[equity, option]", "instruments"),
@@ -120,8 +123,18 @@ def test_a_missing_key(bench, keychain):
 @pytest.mark.parametrize("key", ["", "abcdef0123456789", "z" * 64, "é" * 64])
 def test_a_malformed_key_is_named_and_never_shown(bench, key):
     said = blocked(bench, lambda: bench.home.signing_key.write_text(key))
-    assert said == "key: the stored signing key is malformed: it should be 64 hexadecimal digits."
+    assert said == (
+        f"key: {bench.home.signing_key} is malformed: it should be 64 hexadecimal digits. "
+        "Remove it and run `optdesk init`."
+    )
     assert cli("run").status == 2
+
+
+@pytest.mark.parametrize("name", ["signing_key", "book"])
+def test_init_does_not_call_a_damaged_desk_whole(bench, name):
+    (path := getattr(bench.home, name)).write_text("damaged")
+    done = cli("init")
+    assert (done.status, path.name in done.err, path.read_text()) == (2, True, "damaged")
 
 
 def test_a_malformed_key_in_the_environment_is_not_passed_over(bench, monkeypatch):

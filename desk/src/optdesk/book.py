@@ -72,6 +72,14 @@ class Book:
         clause = f"intents WHERE account = ? AND state IN ({among}) ORDER BY rowid"
         return self._select(Intent, clause, self._account, *WORKING)
 
+    def working_elsewhere(self, day: date) -> list[tuple[str, Intent]]:
+        """That day's on the book's other accounts, each with its account."""
+        with self._database.transaction() as connection:
+            query = "SELECT account, body FROM intents WHERE account != ? AND day = ?"
+            rows = connection.execute(query, (self._account, str(day)))
+            found = [(account, Intent.model_validate_json(body)) for account, body in rows]
+        return [(account, each) for account, each in found if each.progress.state.is_working]
+
     def save_research(self, research: Research) -> None:
         with self._database.transaction(write=True) as connection:
             row = (research.run_id, research.model_dump_json())

@@ -4,6 +4,7 @@ import math
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
+from optagent.toolkit import new_york_date
 from optdesk import guards, kill_switch, tickets
 from optdesk.audit import Audit
 from optdesk.book import Book
@@ -67,12 +68,12 @@ class Boundary:
         """Cancel the desk's own working orders, and say how each went."""
         try:
             with order_lock(self._home):
-                working = self._book.working()
-                if self._policy.dry_run:
-                    return [f"{each.order}: NOT CANCELLED, as dry-run is on." for each in working]
-                if working:
-                    self._reader.pinned_account()
-                return [self._cancel(intent) for intent in working]
+                return self._cancel_all() + [
+                    f"{each.order}: NOT CANCELLED, as the policy no longer names {account}."
+                    for account, each in self._book.working_elsewhere(
+                        new_york_date(self._clock.now())
+                    )
+                ]
         except DeskError as error:
             return [f"Working orders were NOT CANCELLED: {safe(error)}"]
 
@@ -146,16 +147,27 @@ class Boundary:
                 intent = self._reader.look_up(intent)
         return intent.progress
 
+    def _cancel_all(self) -> list[str]:
+        doubtful = self._reader.doubtful()
+        if self._policy.dry_run:
+            return [f"{each.order}: NOT CANCELLED, as dry-run is on." for each in doubtful]
+        if doubtful:
+            self._reader.pinned_account()
+        return [self._cancel(intent) for intent in doubtful]
+
     def _cancel(self, intent: Intent) -> str:
+        progress = intent.progress
         try:
-            progress = self._reader.look_up(intent).progress
-            if not progress.state.is_working:
-                return f"{intent.order}: already {progress}"
+            # A failed look-up, or one that cannot be recorded, must not keep a known order alive.
+            with suppress(DeskError):
+                progress = self._reader.look_up(intent).progress
+                if not progress.state.is_working:
+                    return f"{intent.order}: already {progress}"
             if progress.broker_id is None:
                 raise BrokerError(f"it is {progress.state.label}.")
             self._gateway.cancel(progress.broker_id)
             outcome = f"{intent.order}: cancellation requested"
-        except BrokerError as error:
+        except DeskError as error:
             outcome = f"{intent.order}: NOT CANCELLED: {safe(error)} Cancel it at the broker."
         with suppress(DeskError):  # a full disk must not keep the other orders alive
             self._audit.record("cancel", outcome, ticket=intent.key, run_id=intent.run_id)

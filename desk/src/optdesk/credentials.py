@@ -50,8 +50,14 @@ def signing_key(home: Home) -> bytes:
     with suppress(ValueError):
         if len(key := bytes.fromhex(text)) >= 32:
             return key
-    source = SIGNING_KEY if os.environ.get(SIGNING_KEY) else "the stored signing key"
-    raise DeskError("key", f"{source} is malformed: it should be 64 hexadecimal digits.")
+    if os.environ.get(SIGNING_KEY):
+        source = SIGNING_KEY
+    elif home.signing_key.exists():
+        source = str(home.signing_key)
+    else:
+        source = f"the keychain's {SERVICE} entry {entry_name('signing-key', home)}"
+    remedy = f"Remove it and run {home.command('init')}."
+    raise DeskError("key", f"{source} is malformed: it should be 64 hexadecimal digits. {remedy}")
 
 
 def create_signing_key(home: Home, *, keychain: bool) -> str | None:

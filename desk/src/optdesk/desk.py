@@ -12,7 +12,7 @@ from optdesk.boundary import Boundary, order_lock
 from optdesk.brokers import sim
 from optdesk.brokers.protocol import Connection
 from optdesk.clocks import Clock, StillClock
-from optdesk.credentials import create_signing_key, safe
+from optdesk.credentials import create_signing_key, safe, signing_key
 from optdesk.errors import DeskError
 from optdesk.guards import Case
 from optdesk.home import Home
@@ -96,3 +96,6 @@ def _make_missing(home: Home) -> Iterator[str]:
         yield f"book         {home.book}"
     if policy.broker.name == "sim" and sim.create(home, policy.broker.opening_cash):
         yield f"sim account  {home.sim}"
+    # Someone with a damaged desk tries `init` first, and must not hear that nothing is missing.
+    signing_key(home)
+    Book(home, policy.broker.key).verify()

@@ -66,6 +66,21 @@ def _as_fraction(typed: object, as_decimal: Callable[[object], Decimal]) -> Deci
     raise ValueError("should be a fraction from 0 to 1: for 40% write 0.40")
 
 
+def _below_one(value: Decimal) -> Decimal:
+    if value == 1:
+        raise ValueError("1 means 100%, which switches the guard off: for 1% write 0.01")
+    return value
+
+
+def _each_once(typed: object, as_weights: Callable[[object], dict[str, Decimal]]) -> object:
+    """`nvda` and `NVDA`, or `BRK.B` and `BRK-B`, are one key."""
+    weights = as_weights(typed)
+    if isinstance(typed, dict) and len(weights) < len(typed):
+        names = list(map(parse_ticker, typed))
+        raise ValueError(f"{max(names, key=names.count)} is given twice")
+    return weights
+
+
 def _no_switch(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("should be a number")
@@ -133,8 +148,8 @@ class Limits(Frozen):
     daily_orders: Count
     daily_usd: Dollars
     concentration: Fraction
-    daily_loss: Annotated[Fraction, Field(gt=0)]
-    price_collar: Fraction
+    daily_loss: Annotated[Fraction, Field(gt=0), AfterValidator(_below_one)]
+    price_collar: Annotated[Fraction, AfterValidator(_below_one)]
     hours_before_earnings: Annotated[Count, Field(le=2400)]
     hours_after_earnings: Annotated[Count, Field(le=2400)]
     research_age_minutes: Count
@@ -145,7 +160,7 @@ class Limits(Frozen):
 class Allocation(Frozen):
     min_confidence: Fraction
     target_weight: Fraction
-    weights: dict[Ticker, Fraction]
+    weights: Annotated[dict[Ticker, Fraction], WrapValidator(_each_once)]
     rebalance_band: Fraction
 
 

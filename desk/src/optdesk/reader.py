@@ -88,6 +88,11 @@ class Reader:
             raise DeskError("account_lock", message)
         return account
 
+    def doubtful(self) -> list[Intent]:
+        """The desk's working orders, and those written off that may still turn up."""
+        written_off = [each for each in self._recent() if each.progress.state is State.NOT_FOUND]
+        return [*self._book.working(), *written_off]
+
     def look_up(self, intent: Intent) -> Intent:
         """Ask the broker what became of it. It is never sent again."""
         others = self._book.intents(first=new_york_date(intent.sent_at))
@@ -117,8 +122,7 @@ class Reader:
 
     def _reconcile(self) -> list[Intent]:
         """Update the book, and give the orders that may yet fill."""
-        written_off = [each for each in self._recent() if each.progress.state is State.NOT_FOUND]
-        if doubtful := [*self._book.working(), *written_off]:
+        if doubtful := self.doubtful():
             self.pinned_account()  # another account would know none of them
         return [each for each in map(self.look_up, doubtful) if each.progress.state.is_working]
 

@@ -60,6 +60,19 @@ def test_an_alert_stops_the_order_unless_the_policy_accepts_it(bench, server):
     assert bench.trade(10).state is State.REJECTED
 
 
+def test_a_halt_during_the_review_sends_nothing(bench, server):
+    server.before["review_equity_order"] = [bench.home.halt_marker.touch]
+    assert str(bench.trade(10)).startswith("rejected: not sent, as the desk was halted")
+    assert server.called(PLACE) == []
+
+
+def test_a_review_that_runs_up_to_the_close_sends_nothing(bench, server):
+    bench.clock.sleep(90 * 60 - 18)
+    server.before["review_equity_order"] = [lambda: bench.clock.sleep(9)]
+    assert "too near the close" in bench.trade(10).note
+    assert server.called(PLACE) == []
+
+
 def test_a_review_that_fails_sends_nothing(bench, server):
     server.before["review_equity_order"] = [tool_error("RATE_LIMITED")]
     assert "RATE_LIMITED" in bench.trade(10).note

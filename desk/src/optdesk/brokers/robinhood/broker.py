@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import TypeVar
 
+from optagent.toolkit import is_open
+from optdesk import kill_switch
 from optdesk.account import Account, Position, Quote
 from optdesk.brokers.protocol import MAX_PAGES, ORDER_LIFE, dotted
 from optdesk.brokers.robinhood import replies, tools
@@ -12,6 +14,7 @@ from optdesk.brokers.robinhood.session import Caller
 from optdesk.clocks import Clock
 from optdesk.credentials import safe
 from optdesk.errors import BrokerError, DeskError, OrderRefusedError
+from optdesk.home import Home
 from optdesk.orders import ZERO, BrokerOrder, Intent, Order, Progress, State
 from optdesk.policy import BrokerChoice
 
@@ -124,8 +127,8 @@ class RobinhoodBroker:
 
 
 class RobinhoodGateway:
-    def __init__(self, call: Caller, choice: BrokerChoice) -> None:
-        self._call, self._choice = call, choice
+    def __init__(self, call: Caller, choice: BrokerChoice, home: Home, clock: Clock) -> None:
+        self._call, self._choice, self._home, self._clock = call, choice, home, clock
 
     def place(self, key: str, order: Order) -> Progress:
         terms = {
@@ -144,6 +147,11 @@ class RobinhoodGateway:
             raise OrderRefusedError(f"not sent, as its review failed. {error}") from None
         if alerts and (alert := alerts.get("alertType")) not in self._choice.accepted_alerts:
             raise OrderRefusedError(f"not sent, as Robinhood's review raised {safe(alert, 60)}.")
+        # The review can take a whole time-out, and the guards ran before it.
+        if reason := kill_switch.halted(self._home):
+            raise OrderRefusedError(f"not sent, as the desk was halted: {reason}")
+        if not is_open(self._clock.now() + timedelta(seconds=self._choice.timeout_seconds)):
+            raise OrderRefusedError("not sent, as its review ended too near the close.")
         # A tool's error is only text, so none proves that there is no order. A 409 proves there is.
         placed = self._call(tools.PLACE, **terms, ref_id=key)
         if placed.order:
