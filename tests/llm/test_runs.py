@@ -57,6 +57,34 @@ def test_the_prompt_offers_only_the_users_side_and_every_id_can_be_cited(model):
     assert offered == [shown(seen)[f"put{place}.symbol"] for place in (1, 2, 3)]
 
 
+@pytest.mark.parametrize(
+    ("view", "buys"),
+    [("bullish", ["LONG_CALL"]), ("bearish", ["LONG_PUT"]), (None, ["LONG_CALL", "LONG_PUT"])],
+)
+def test_the_schema_invites_neither_the_wrong_side_nor_an_uncited_claim(model, view, buys):
+    run(view=view)
+    fields = model.requests[0].schema["properties"]
+    assert fields["action"]["enum"] == ["SKIP", *buys]
+    for name in ("claims", "risks"):
+        assert fields[name]["items"]["properties"]["facts"]["minItems"] == 1
+
+
+def test_a_context_that_is_too_small_is_named_with_its_remedy(server, monkeypatch):
+    server.use("local", monkeypatch)
+    error = {  # as llama-server sends it
+        "code": 400,
+        "message": "request (2386 tokens) exceeds the available context size (2048 tokens), "
+        "try increasing it",
+        "type": "exceed_context_size_error",
+    }
+    server.script(Http(400, json.dumps({"error": error})))
+    row = run().record
+    assert (row["verdict"]["skip_reason"], len(server.requests)) == ("model_unreachable", 1)
+    assert "does not fit the server's context. Restart" in row["verdict"]["reason"]
+    assert "2386 tokens" in row["llm"]["calls"][0]["server_message"]
+    assert replay(row["run_id"]).same
+
+
 @pytest.mark.parametrize("ticker", ["DEMO", "DEMO02"])
 def test_every_fact_can_be_copied_from_the_prompt(model, ticker):
     run(ticker=ticker, view=None)

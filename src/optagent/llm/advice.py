@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from optagent.llm.exchange import Call, Consultation
 from optagent.llm.prompts import PROPOSER, RISK_OFFICER
+from optagent.llm.protocol import CONTEXT_TOO_SMALL
 from optagent.llm.replies import Proposal, Reading, Reply, Ruling, claims_of, read_reply
 from optagent.model.analysis import Analysis
 from optagent.model.facts import Fact
@@ -33,6 +34,7 @@ _FAILURES = {
         f"Check the server, key and --model and try again, or {_WITHOUT}",
     ),
 }
+_MORE_CONTEXT = "Restart the server with a larger one, such as llama-server -c 8192."
 _NOT_ASKED = "not asked, as the server had billed a call above its worst case"
 
 
@@ -157,9 +159,13 @@ def _failure(call: Call | None, who: str) -> Verdict:
         return _skip(CallStatus.UNREACHABLE, f"The {who} was {_NOT_ASKED}.")
     status = CallStatus.MALFORMED if call.usage.status is CallStatus.OK else call.usage.status
     more = " The server's own words are in --json." if call.usage.server_message else ""
-    return _skip(status, f"No usable answer from the {who}: {_problem(call)}.{more}")
+    what_happened = f"No usable answer from the {who}: {_problem(call)}."
+    if call.usage.problem == CONTEXT_TOO_SMALL:
+        return _skip(status, what_happened, _MORE_CONTEXT)
+    return _skip(status, what_happened + more)
 
 
-def _skip(status: CallStatus, what_happened: str) -> Verdict:
-    why, remedy = _FAILURES[status]
-    return Verdict.skip(why, f"{what_happened} {remedy}").model_copy(update={"decided_by": "llm"})
+def _skip(status: CallStatus, what_happened: str, remedy: str | None = None) -> Verdict:
+    why, usual = _FAILURES[status]
+    reason = f"{what_happened} {remedy or usual}"
+    return Verdict.skip(why, reason).model_copy(update={"decided_by": "llm"})

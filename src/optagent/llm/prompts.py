@@ -71,7 +71,9 @@ def proposer_question(
     offered, facts = analysis.eligible(), list(citable(analysis.facts).values())
     parts = [_brief(snapshot, analysis), _fact_table(facts), _candidate_table(analysis, offered)]
     question = _question(PROPOSER, _PROPOSER, parts, Proposal)
-    question.schema["properties"]["contract"]["anyOf"][0]["enum"] = [it.symbol for it in offered]
+    fields, buys = question.schema["properties"], {f"LONG_{it.right.upper()}" for it in offered}
+    fields["action"]["enum"] = ["SKIP", *sorted(buys)]
+    fields["contract"]["anyOf"][0]["enum"] = [it.symbol for it in offered]
     items = [*_stances(opinions), *_arguments(opinions), *_outside_text(facts)]
     return _fitted(question, items, room)
 

@@ -46,6 +46,9 @@ class LLMClient(Protocol):
         """Raises `LLMError` when no reply comes."""
 
 
+CONTEXT_TOO_SMALL = "the prompt does not fit the server's context"
+
+
 class LLMError(OptagentError):
     """A request that brought no reply. The message is shown in the memo."""
 

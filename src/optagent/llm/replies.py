@@ -35,7 +35,8 @@ Confidence = Annotated[float, Field(ge=0, le=1)]
 
 class Statement(Frozen):
     text: Annotated[str, Field(max_length=MAX_CLAIM_CHARACTERS), AfterValidator(_as_shown)]
-    facts: Annotated[list[Name], Field(max_length=MAX_CITATIONS)]
+    # One is asked for but none is let in, so that it is `citation_existence` that records it.
+    facts: Annotated[list[Name], Field(max_length=MAX_CITATIONS, json_schema_extra={"minItems": 1})]
 
 
 Statements = Annotated[list[Statement], Field(max_length=MAX_CLAIMS)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from optagent.llm.protocol import LLMError, LLMUnavailable
+from optagent.llm.protocol import CONTEXT_TOO_SMALL, LLMError, LLMUnavailable
 from optagent.model.llm import NotSent
 
 KEY_VARIABLES = {
@@ -104,6 +104,8 @@ def _host(url: str) -> str | None:
 
 
 def _http_error(status: int, retry_after: str, said: str) -> LLMError:
+    if status == 400 and "exceed_context_size_error" in said:  # llama.cpp
+        return LLMError(CONTEXT_TOO_SMALL, billed=False, server_message=said)
     meaning = _MEANINGS.get(status, "a server error" if status >= 500 else "not a reply")
     return LLMError(
         f"HTTP {status}, {meaning}",
