@@ -85,7 +85,7 @@ def test_with_no_bill_rate_the_default_is_labelled_as_assumed(web):
     web.answer["yahoo"] = lambda seen: Reply("", 500) if "^IRX" in seen.path else None
     done = cli("analyze", *BULLISH)
     assert "LONG_CALL" in done.out
-    assert "(assumed: default of 2026-02)" in unwrapped(done.out)
+    assert "(assumed: default of 2026-02; see --rate)" in unwrapped(done.out)
 
 
 def test_with_no_bars_there_is_still_a_memo_that_says_so(web):
