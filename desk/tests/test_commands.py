@@ -158,7 +158,7 @@ def test_halt_works_whatever_else_is_broken(bench):
     bench.home.audit.unlink()
     bench.home.audit.mkdir()
     done = cli("halt", "now")
-    assert (done.status, kill_switch.halted(bench.home)[:3]) == (0, "now")
+    assert (done.status, kill_switch.halted(bench.home)[:3]) == (1, "now")
     assert "NOT CANCELLED" in done.out
     assert cli("resume").status == 2
     assert kill_switch.halted(bench.home)

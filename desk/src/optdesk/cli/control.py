@@ -41,12 +41,14 @@ def halt(
     home = Home.locate(demo=demo)
     kill_switch.trip(home, why := " ".join(reason or ()), Clock())
     say(f"HALTED: {kill_switch.halted(home)}", "red", bold=True)
-    for outcome in desk.halt(home, why):
+    for outcome in (outcomes := desk.halt(home, why)):
         say(outcome)
     if home.desks():
         say(f"No order will be sent from {home.root} until `optdesk resume`.")
     else:
         say(f"But {home.root} holds no desk. One in another OPTDESK_HOME is NOT HALTED.", "red")
+    if any("NOT CANCELLED" in outcome for outcome in outcomes):
+        raise typer.Exit(1)
 
 
 def resume(demo: Demo = False) -> None:
