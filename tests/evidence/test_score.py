@@ -66,20 +66,6 @@ def store_quote(web, symbol, bid, ask):
     assert cli("fetch", "ACME").status == 0
 
 
-def test_a_stale_ask_is_scored_at_what_it_likely_cost(web):
-    record = verdict(spot=web.listings["ACME"].spot + 1).record
-    bought = next(
-        each
-        for each in record["screener"]["candidates"]
-        if each["symbol"] == record["verdict"]["contract"]
-    )
-    move_to(web, EXIT, 104)
-    store_quote(web, bought["symbol"], 5.0, 5.1)
-    (mark,) = marks()
-    assert bought["likely_ask"] > bought["ask"]
-    assert mark["profit"] == pytest.approx(100 * (5 - bought["likely_ask"]) - 1.3)
-
-
 def test_an_empty_ledger_says_how_to_begin():
     assert "`optagent analyze` makes one" in unwrapped(cli("score").out)
 

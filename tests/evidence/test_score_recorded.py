@@ -76,11 +76,7 @@ def test_each_verdict_is_bought_at_its_ask_and_sold_a_week_later(rows, chains):
         if exit_day == contract.expiry:
             close = chains[mark["ticker"]].groupby("quote_date").underlying_close.first()
             price = max((close[str(exit_day)] - contract.strike) * (2 * contract.is_call - 1), 0)
-        candidates = rows[mark["run_id"]]["screener"]["candidates"]
-        likely = next(
-            each["likely_ask"] for each in candidates if each["symbol"] == mark["contract"]
-        )
-        profit = max(100 * price - FEE, 0) - 100 * max(bought.ask, likely or 0) - FEE
+        profit = max(100 * price - FEE, 0) - 100 * bought.ask - FEE
         assert mark["profit"] == pytest.approx(profit, abs=0.01), mark
 
 

@@ -53,7 +53,6 @@ def mark(
             reason = "the share seems to have split, and no daily prices confirm it"
         return decision.unmarked(reason)
     contract = decision.contract
-    cost = max(contract.max_loss, contract.likely_max_loss)  # a model may not cheapen a real ask
     # Nobody pays a fee to sell for less than the fee.
     proceeds = max(SHARES_PER_CONTRACT * sold.price - decision.fee, 0)
     return Mark(
@@ -65,11 +64,11 @@ def mark(
         contract=contract.symbol,
         entry_day=decision.entry_day,
         exit_day=sold.day,
-        ask=max(contract.ask, contract.likely_ask or 0),
+        ask=contract.ask,
         exit_price=round(sold.price, 4),
         basis=sold.basis,
-        cost=round(cost, 2),
-        profit=round(proceeds - cost, 2),
+        cost=contract.max_loss,
+        profit=round(proceeds - contract.max_loss, 2),
         chance_of_profit=contract.odds.chance_of_profit,
         chance_of_profit_with_view=contract.odds.chance_of_profit_with_view,
     )
