@@ -70,6 +70,13 @@ def test_a_fund_needs_no_date(bench, web):
     assert decide(bench.desk).outcome == "sent"
 
 
+def test_a_share_price_at_odds_with_the_quotes_blocks_a_fund_too(bench, web, alpaca):
+    web.listings["ACME"].quote = {"quoteType": "ETF"}
+    web.listings["ACME"].spot *= 1.1
+    assert "no sound data (spot_mismatch)" in decide(bench.desk).summary
+    assert alpaca.writes == []
+
+
 def test_a_source_that_is_down_blocks(bench, web, alpaca):
     web.answer["yahoo"] = Reply("", 429)
     decision = decide(bench.desk)

@@ -12,6 +12,7 @@ _UNSOUND = (
     "critical_provider_unavailable",
     "no_listed_options",  # which leaves optagent without an earnings date
     "stale_required_input",
+    "spot_mismatch",
     "compliance_gate_failed",
     "invalid_input",
     "internal_error",
