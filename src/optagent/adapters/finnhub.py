@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from optagent.adapters.job import Job, Lookup
 from optagent.adapters.link import Call, SourceError
@@ -12,7 +12,7 @@ from optagent.adapters.web import get_json
 from optagent.model.context import AnalystTrends, Headline, News
 from optagent.model.envelope import Envelope, Failure
 from optagent.model.payloads import CorporateDates
-from optagent.model.sessions import new_york_date, quote_time
+from optagent.model.sessions import ReportTiming, new_york_date, quote_time
 from optagent.model.text import plain
 
 SOURCE = "finnhub"
@@ -21,7 +21,7 @@ KEY_VARIABLE = "FINNHUB_API_KEY"
 _NEWS_DAYS = 7
 _MOST_HEADLINES = 5
 _EARNINGS_DAYS = 120
-_TIMING: dict[str, Literal["before_open", "after_close"]] = {
+_TIMING: dict[str, ReportTiming] = {
     "bmo": "before_open",
     "amc": "after_close",
 }

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from optagent.model.errors import InputError, first_problem
 from optagent.model.llm import LlmOptions
 from optagent.model.request import Inputs, Prefs, Request
-from optagent.model.sessions import parse_as_of, session_close, session_open
+from optagent.model.sessions import parse_as_of, report_timing
 from optagent.model.settings import Assumptions, Limits, Settings
 from optagent.model.symbols import parse_occ, parse_ticker, standard_root
 from optagent.model.text import plain
@@ -68,12 +68,7 @@ def build_llm_options(enabled: bool, **given: Any) -> LlmOptions | None:
 
 def _report_timing(given: str | date | datetime) -> str | None:
     """A bare date says nothing of the hour."""
-    moment = moment_of("earnings", given)
-    if ":" not in str(given):
-        return None
-    if moment >= session_close(moment.date()):
-        return "after_close"
-    return "before_open" if moment < session_open(moment.date()) else None
+    return report_timing(moment_of("earnings", given)) if ":" in str(given) else None
 
 
 def _flag(name: str) -> str:

@@ -116,6 +116,10 @@ class Market:
     iv_jump: tuple[ExpiryVol, ExpiryVol] | None  # suggests an event that no known date explains
     volatility: Volatility
 
+    def exit_day(self, contract: Candidate) -> date:
+        """The planned exit, or its expiry if that comes first."""
+        return min(self.exit_time.date(), contract.expiry)
+
 
 @dataclass(frozen=True)
 class Analysis:

@@ -1,11 +1,11 @@
 """The small payloads that pricing and the decision read."""
 
 from datetime import date
-from typing import Literal
 
 from pydantic import AwareDatetime, PositiveFloat
 
 from optagent.model.base import Frozen
+from optagent.model.sessions import ReportTiming
 
 
 class Quote(Frozen):
@@ -24,7 +24,7 @@ class CorporateDates(Frozen):
     """What one source knows. Where sources disagree, the first in the snapshot wins."""
 
     earnings: date | None = None
-    earnings_timing: Literal["before_open", "after_close"] | None = None
+    earnings_timing: ReportTiming | None = None
     earnings_estimated: bool = False
     ex_dividend: date | None = None
 

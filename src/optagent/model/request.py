@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, AwareDatetime, Field, model_validator
 
 from optagent.model.base import Frozen
+from optagent.model.sessions import ReportTiming
 from optagent.model.symbols import parse_occ, parse_ticker
 
 Price = Annotated[float, Field(gt=0, le=1e7)]
@@ -68,7 +69,7 @@ class Inputs(Frozen):
     rate: AnnualRate | None = None
     as_of: AwareDatetime | None = None
     earnings: date | None = None
-    earnings_timing: Literal["before_open", "after_close"] | None = None
+    earnings_timing: ReportTiming | None = None
     ex_dividend: date | None = None
     offline: bool = False
     source: Literal["yahoo", "moomoo"] = "yahoo"  # of a live chain

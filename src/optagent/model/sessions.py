@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from optagent.model.base import Days, Floats
 from optagent.model.errors import InputError
 from optagent.model.text import plain
+
+ReportTiming = Literal["before_open", "after_close"]
 
 NEW_YORK = ZoneInfo("America/New_York")
 YEAR = timedelta(days=365)
@@ -77,6 +80,13 @@ def last_close(moment: datetime) -> datetime:
     day = new_york_date(moment)
     closed_today = is_trading_day(day) and moment >= session_close(day)
     return session_close(day if closed_today else previous_trading_day(day))
+
+
+def report_timing(moment: datetime) -> ReportTiming | None:
+    """For a New York time. None during the session."""
+    if moment >= session_close(moment.date()):
+        return "after_close"
+    return "before_open" if moment < session_open(moment.date()) else None
 
 
 def quote_time(moment: datetime) -> datetime:

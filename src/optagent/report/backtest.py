@@ -47,8 +47,8 @@ def finding(record: TrackRecord) -> str:
     if excess is None:
         return "NOT MEASURED: an excess return needs other tickers to compare with."
     measured = (
-        f"After {counted(record.signals, 'signal')} the shares returned {_signed(excess)} against "
-        "the same days' universe"
+        f"After {counted(record.signals, 'signal')} the shares returned {signed_return(excess)} "
+        "against the same days' universe"
     )
     if low is None or high is None:
         return f"NO EDGE SHOWN. {measured}, on too few separate days to give an interval."
@@ -77,7 +77,7 @@ def _sample(backtest: Backtest) -> str:
 
 def _cells(measured: Measurement) -> list[str]:
     rates = map(_rate, (measured.hit_rate, measured.base_rate))
-    returns = map(_signed, (measured.mean_return, measured.excess_return))
+    returns = map(signed_return, (measured.mean_return, measured.excess_return))
     return [f"{measured.signals:,}", *rates, *returns, _interval(measured)]
 
 
@@ -85,12 +85,12 @@ def _interval(measured: Measurement) -> str:
     if measured.excess_return is None:
         return "-"
     low, high = measured.excess_return_ci
-    return "too few periods" if low is None else f"{_signed(low)} to {_signed(high)}"
+    return "too few periods" if low is None else f"{signed_return(low)} to {signed_return(high)}"
 
 
 def _rate(share: float | None) -> str:
     return "-" if share is None else percent(share)
 
 
-def _signed(change: float | None) -> str:
+def signed_return(change: float | None) -> str:
     return "-" if change is None else percent(change, 2, signed=True)

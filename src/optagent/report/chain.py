@@ -11,7 +11,6 @@ from optagent.model.wording import counted, percent, usd
 from optagent.report.memo.audit import add_notices, add_sources
 from optagent.report.memo.verdict import subject
 from optagent.report.page import Page
-from optagent.research.data_quality import has_live_quotes
 from optagent.research.term_structure import term_structure
 
 CONTRACT_KEYS = (
@@ -85,8 +84,7 @@ def chain_page(snapshot: Snapshot, priced: PricedChain) -> Page:
         f"{basis} IV is American, from the mid; theta is a day's and vega a point's, for one "
         "share. A dash is undetermined, and * is an adjusted contract."
     )
-    term = term_structure(priced) if has_live_quotes(priced.chain) else ()
-    at_the_money = {str(point.expiry): point.iv for point in term}
+    at_the_money = {str(point.expiry): point.iv for point in term_structure(priced)}
     for (expiry, right), group in groupby(
         contract_rows(priced), lambda r: (r["expiry"], r["right"])
     ):

@@ -56,7 +56,7 @@ def _on_price(
 
 
 def _on_events(market: Market, contract: Candidate) -> Iterator[Claim]:
-    earnings, exit_day = market.earnings, min(market.exit_time.date(), contract.expiry)
+    earnings, exit_day = market.earnings, market.exit_day(contract)
     if earnings and earnings.falls_by(exit_day):
         priced_in = (
             "IV will fall afterwards, and the odds allow for that."

@@ -14,7 +14,6 @@ from optagent.model.snapshot import Snapshot
 from optagent.model.symbols import parse_occ
 from optagent.quant.forecast import forecast_volatility
 from optagent.quant.volatility import historical_volatility
-from optagent.research.data_quality import has_live_quotes
 from optagent.research.events import next_earnings, next_ex_dividend, unexplained_jump
 from optagent.research.pricing import days_to_expiry, price_chain
 from optagent.research.stale_asks import asks_now, spot_shift
@@ -61,8 +60,7 @@ def measure_market(snapshot: Snapshot, chain: Chain, quote: Quote) -> Market:
     if prefs.contract and (row := chain.find(parse_occ(prefs.contract))) is not None:
         wanted[row] = True
     priced = price_snapshot(snapshot, wanted)
-    # The few quotes that outlive a vendor's overnight zeroing are stale, and would give a wild IV.
-    term = term_structure(priced) if has_live_quotes(chain) else ()
+    term = term_structure(priced)
     exit_time = sessions.horizon_end(quote_time, prefs.horizon_days)
     earnings = next_earnings(snapshot, quote_time, term)
     ex_dividend = next_ex_dividend(snapshot, quote_time)

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from optagent.model.analysis import ExpiryVol, PricedChain
+from optagent.research.data_quality import has_live_quotes
 
 _WIDEST_SPREAD = 1.0  # of the mid: a wider quote says nothing about the vol
 _SKEW_DELTA = 0.25
@@ -15,6 +16,8 @@ _FURTHEST_EXTRAPOLATION = 2.5  # times, in days
 def term_structure(priced: PricedChain) -> tuple[ExpiryVol, ...]:
     """At-the-money IV of each expiry after today that has usable quotes near its forward."""
     chain = priced.chain
+    if not has_live_quotes(chain):
+        return ()  # the few quotes that outlive an overnight zeroing would give a wild IV
     spread = chain.ask - chain.bid
     usable = priced.central & (priced.dte >= 1) & np.isfinite(priced.iv)
     usable &= spread <= _WIDEST_SPREAD * chain.mid

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Literal
 
 from optagent.adapters.link import Call, SourceError
 from optagent.adapters.yahoo.client import ask, listing
 from optagent.model.base import Json
 from optagent.model.envelope import Envelope, Failure
 from optagent.model.payloads import CorporateDates
-from optagent.model.sessions import NEW_YORK, new_york_date, session_close, session_open
+from optagent.model.sessions import NEW_YORK, new_york_date, report_timing
 
 
 def read_dates(ticker: str, call: Call) -> Envelope[CorporateDates]:
@@ -53,10 +52,4 @@ def _earnings(stamps: Iterable[int], estimated: bool | None, now: datetime) -> C
     if estimated or first != last:
         day = min(max(first.date(), new_york_date(now)), last.date())
         return CorporateDates(earnings=day, earnings_estimated=True)
-    return CorporateDates(earnings=first.date(), earnings_timing=_timing(first))
-
-
-def _timing(moment: datetime) -> Literal["before_open", "after_close"] | None:
-    if moment >= session_close(moment.date()):
-        return "after_close"
-    return "before_open" if moment < session_open(moment.date()) else None
+    return CorporateDates(earnings=first.date(), earnings_timing=report_timing(first))

@@ -2,7 +2,7 @@
 
 from optagent.model.backtest import Backtest, TrackRecord
 from optagent.model.wording import percent
-from optagent.report.backtest import add_backtest
+from optagent.report.backtest import add_backtest, signed_return
 from optagent.report.html.blocks import Blocks, Tile
 from optagent.report.html.plot import Plot
 from optagent.report.html.render import render
@@ -34,8 +34,8 @@ def _tiles(backtest: Backtest) -> list[Tile]:
     if backtest.excess_return is not None:
         (low, high), interval = backtest.excess_return_ci, "too few periods for an interval"
         if low is not None and high is not None:
-            interval = f"95%: {_signed(low)} to {_signed(high)}"
-        tiles.append(Tile("Excess return", _signed(backtest.excess_return), interval))
+            interval = f"95%: {signed_return(low)} to {signed_return(high)}"
+        tiles.append(Tile("Excess return", signed_return(backtest.excess_return), interval))
     return tiles
 
 
@@ -54,7 +54,7 @@ def _excess_chart(backtest: Backtest) -> Plot | None:
     plot.level(0, "axis")
     for year, each in years.items():
         (low, high), excess = each.excess_return_ci, each.excess_return or 0
-        tip = f"{year}: {_signed(excess)}"
+        tip = f"{year}: {signed_return(excess)}"
         if low is None or high is None:
             plot.dot(year, excess, "muted small", "Too few periods to tell", tip)
         else:
@@ -89,7 +89,3 @@ def _year_scale(backtest: Backtest) -> Scale:
     years = range(backtest.by_year[0].year, backtest.by_year[-1].year + 1)
     labelled = years[:: -(-len(years) // _MOST_YEAR_LABELS)]
     return Scale(years[0] - 0.7, years[-1] + 0.7, tuple((year, str(year)) for year in labelled))
-
-
-def _signed(change: float) -> str:
-    return percent(change, 2, signed=True)

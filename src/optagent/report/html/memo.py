@@ -116,7 +116,7 @@ def _tiles(outcome: Outcome, measured: Market) -> list[Tile]:
     odds, prefs = focus.odds, outcome.snapshot.prefs
     needed = Tile("Breaks even at", "No price", "by the exit")
     if (price := odds.horizon_breakeven) is not None:
-        day = min(measured.exit_time.date(), focus.expiry)
+        day = measured.exit_day(focus)
         move = percent(price / spot - 1, signed=True)
         needed = Tile("Breaks even at", usd(price), f"{move} by {weekday(day)} {day:%m-%d}")
     likely = focus.likely_ask and f"likely {usd(focus.likely_max_loss, 0)} now"

@@ -21,7 +21,7 @@ def price_chart(outcome: Outcome, market: Market) -> Plot:
     exit_day, focus = market.exit_time.date(), outcome.focus
     end = max(exit_day, focus.expiry if focus else exit_day)
     days, closes = _history(outcome, today - max(_LEAST_HISTORY, end - today), today)
-    spread, levels = cone(outcome), _levels(outcome, exit_day)
+    spread, levels = cone(outcome), _levels(outcome, market)
     prices = [spot, *closes, *(price for _, _, price, _ in levels)]
     room = timedelta(days=1) + (end - today) / 12
     plot = Plot(
@@ -54,14 +54,14 @@ def _history(outcome: Outcome, first: date, today: date) -> tuple[list[date], li
     return list(shown), list(shown.values())
 
 
-def _levels(outcome: Outcome, exit_day: date) -> list[tuple[str, date, float, str]]:
+def _levels(outcome: Outcome, market: Market) -> list[tuple[str, date, float, str]]:
     """Each a name, the day that it is for, a price and a style."""
-    levels = [("Target", exit_day, outcome.snapshot.prefs.target, "gain")]
+    levels = [("Target", market.exit_time.date(), outcome.snapshot.prefs.target, "gain")]
     if focus := outcome.focus:
         held = outcome.analysis.position
         at_exit = (held or focus.odds).horizon_breakeven
         levels += [
-            ("Breakeven at the exit", min(exit_day, focus.expiry), at_exit, "second"),
+            ("Breakeven at the exit", market.exit_day(focus), at_exit, "second"),
             ("Breakeven at expiry", focus.expiry, (held or focus).breakeven, "second dashed"),
         ]
     return [(name, day, price, style) for name, day, price, style in levels if price is not None]

@@ -118,7 +118,7 @@ def _cost(outcome: Outcome, contract: Candidate) -> list[str]:
 
 
 def _needs(market: Market, contract: Candidate, breakeven: float | None) -> str:
-    exit_day = min(market.exit_time.date(), contract.expiry)
+    exit_day = market.exit_day(contract)
     day = f"{weekday(exit_day)} {exit_day}"
     if breakeven is None:
         return f"No share price breaks even by the exit on {day}."
