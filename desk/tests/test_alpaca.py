@@ -14,7 +14,7 @@ from optdesk.checks import blocker
 from optdesk.errors import DeskError
 from optdesk.orders import State
 from optdesk.policy import ALPACA_LIVE, Mode
-from tests.support.llm_server import DROP, HANG, Http
+from tests.support.loopback import DROP, HANG, Http
 
 QUOTE, LOOK_UP = "stocks/AAPL/quotes/latest", "GET orders:by_client_order_id"
 

@@ -9,7 +9,8 @@ from desk.tests.support.benches import cli, panel, write_policy
 from optagent.replay import replay
 from optdesk.home import Home
 from tests.support.llm_models import careful
-from tests.support.llm_server import KEY, PROVIDERS, Http, LlmServer, Say
+from tests.support.llm_server import KEY, PROVIDERS, LlmServer, Say
+from tests.support.loopback import Http
 from tests.support.runs import cli as optagent_cli
 
 AGREEABLE = {

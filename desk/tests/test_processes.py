@@ -10,7 +10,7 @@ import pytest
 
 from desk.tests.support.benches import audit_rows, failed
 from optdesk.orders import State
-from tests.support.llm_server import DROP
+from tests.support.loopback import DROP
 
 TRADER = """
 import json, sys

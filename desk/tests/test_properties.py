@@ -21,7 +21,7 @@ from optdesk import kill_switch
 from optdesk.audit import Audit
 from optdesk.book import Book
 from optdesk.home import Home
-from tests.support.llm_server import DROP, Http
+from tests.support.loopback import DROP, Http
 
 SEEDS, STEPS = int(os.environ.get("DESK_SEEDS", "5")), 160
 UNIVERSE = ("NVDA", "AAPL", "MSFT")

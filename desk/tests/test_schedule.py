@@ -19,7 +19,7 @@ from optdesk.clocks import StillClock
 from optdesk.cycle import Cycle
 from optdesk.home import Home
 from optdesk.schedule import parse_interval, run_every
-from tests.support.llm_server import Http
+from tests.support.loopback import Http
 
 
 class Enough(BaseException): ...

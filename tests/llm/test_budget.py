@@ -17,7 +17,8 @@ from optagent.llm.budget import price_of
 from optagent.llm.config import price_table
 from optagent.model.errors import InputError
 from optagent.store import spending
-from tests.support.llm_server import HANG, Say
+from tests.support.llm_server import Say
+from tests.support.loopback import HANG
 
 FLAT = {"input": 0, "output": 50}  # 2,000 tokens cost $0.10, so a call's worst case is $0.36
 FULL = Say('{"yes": true}', output_tokens=2000)

@@ -12,7 +12,8 @@ from optagent.replay import replay
 from optagent.research.analysts import ANALYSTS
 from optagent.research.assess import assess
 from tests.support.llm_models import careful, flat, outside, proposal, reading, ruling, said, shown
-from tests.support.llm_server import PROVIDERS, Http, Say
+from tests.support.llm_server import PROVIDERS, Say
+from tests.support.loopback import Http
 from tests.support.runs import demo_snapshot, without
 
 NAMES = [analyst.name for analyst in ANALYSTS]

@@ -12,7 +12,8 @@ from optagent import llm
 from optagent.llm import sending
 from optagent.llm.providers.endpoint import Endpoint
 from optagent.model.errors import InputError
-from tests.support.llm_server import DROP, HANG, KEY, PROVIDERS, TRICKLE, Http, LlmServer, Say
+from tests.support.llm_server import KEY, PROVIDERS, LlmServer, Say
+from tests.support.loopback import DROP, HANG, TRICKLE, Http
 
 GOOD = {"side": "buy", "sure": 0.5}
 

@@ -15,7 +15,8 @@ from optagent.replay import replay
 from optagent.research.assess import assess
 from optagent.research.validator import claim_problems
 from tests.support.llm_models import careful, flat, proposal, said, shown
-from tests.support.llm_server import KEY, PROVIDERS, Http, Say
+from tests.support.llm_server import KEY, PROVIDERS, Say
+from tests.support.loopback import Http
 from tests.support.runs import capture_arguments, cli, demo_snapshot, swapped, without
 
 

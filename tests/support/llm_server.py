@@ -8,16 +8,13 @@ An answer is a dict (sent as the structured reply), a `Say`, an `Http`, `HANG`, 
 """
 
 import json
-import threading
-from contextlib import suppress
-from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from dataclasses import dataclass
 
 from optagent.research.analysts import ANALYSTS
+from tests.support.loopback import Handler, Http, Loopback
 
 KEY = "test-key-0123456789"
 PROVIDERS = ("anthropic", "openai", "gemini", "local")
-HANG, DROP, TRICKLE = "hang", "drop", "trickle"
 
 
 @dataclass
@@ -27,13 +24,6 @@ class Say:
     input_tokens: int = 1000
     output_tokens: int = 200
     thinking_tokens: int = 0
-
-
-@dataclass
-class Http:
-    status: int
-    body: str = '{"error": {"message": "no", "code": 0}}'
-    headers: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -61,22 +51,15 @@ class LlmServer:
     def __init__(self):
         self.requests = []
         self.answer = lambda seen: Http(500)
-        self.closing = threading.Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
-        self._http.request_queue_size = 64
-        self._http.server_bind()
-        self._http.server_activate()
-        self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self._http = Loopback(_Handler, self)
+        self.url = self._http.url
 
     def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        self._http.start()
         return self
 
     def __exit__(self, *_):
-        self.closing.set()
-        self._http.shutdown()
-        self._http.server_close()
+        self._http.stop()
 
     def environment(self, provider):
         return {
@@ -95,13 +78,10 @@ class LlmServer:
         self.answer = lambda seen: answers[min(len(self.requests), len(answers)) - 1]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def do_POST(self):
         owner = self.server.owner
-        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        raw = self.read_body()
         body = json.loads(raw)
         provider, *parts = _read(self.path, body)
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -112,26 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
             answer = Say(json.dumps(answer))
         if isinstance(answer, Say):
             answer = Http(200, json.dumps(_WRITERS[provider](answer, seen.model)))
-        with suppress(OSError):  # the client may have given up
-            self._respond(answer, owner.closing)
-
-    def _respond(self, answer, closing):
-        if answer == HANG:
-            closing.wait()
-        elif answer == TRICKLE:
-            self._start(200, 10**6, {})
-            while not closing.wait(0.02):
-                self.wfile.write(b" ")
-        elif answer != DROP:
-            self._start(answer.status, len(answer.body.encode()), answer.headers)
-            self.wfile.write(answer.body.encode())
-
-    def _start(self, status, length, headers):
-        self.send_response(status)
-        usual = {"Content-Type": "application/json", "Content-Length": str(length)}
-        for name, value in (usual | headers).items():
-            self.send_header(name, value)
-        self.end_headers()
+        self.respond(answer)
 
 
 def _read(path, body):

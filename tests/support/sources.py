@@ -14,12 +14,10 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -35,6 +33,7 @@ from optagent.adapters.demo import DEMO_NOW
 from optagent.adapters.yahoo import client
 from optagent.cli import main
 from tests.support import source_replies
+from tests.support.loopback import Handler, Loopback
 from tests.support.runs import cli
 from tests.support.source_replies import Reply, simulated
 
@@ -79,26 +78,21 @@ class Seen:
 class Web:
     def __init__(self, patch, home):
         self.now, self.listings = DEMO_NOW, {"ACME": simulated("ACME")}
-        self.answer, self.requests, self.closing = {}, [], threading.Event()
+        self.answer, self.requests = {}, []
         self._patch, self._home, self._profiles = patch, home, {}
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
-        self._http.request_queue_size, self._http.owner = 64, self
-        self._http.server_bind()
-        self._http.server_activate()
+        self._http = Loopback(_Handler, self)
         self._shut = socket.socket()  # bound, so that it is ours, and never listening
         self._shut.bind(("127.0.0.1", 0))
 
     def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        self._http.start()
         reroute(self._patch, self.port_of, lambda: self.now, self._home.parent / "yfinance")
         for source in DOMAINS.values():
             self.configure(source, rate_limit={"per_second": None})  # no test waits for a turn
         return self
 
     def __exit__(self, *_):
-        self.closing.set()
-        self._http.shutdown()
-        self._http.server_close()
+        self._http.stop()
         self._shut.close()
 
     def port_of(self, source):
@@ -133,13 +127,10 @@ class Web:
         return subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=timeout)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def do_GET(self):
         web, url = self.server.owner, urlsplit(self.path)
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.read_body()
         host, _, path = unquote(url.path)[1:].partition("/")
         headers = {name.lower(): value for name, value in self.headers.items()}
         seen = Seen(self.command, host, f"/{path}", dict(parse_qsl(url.query)), headers)
@@ -152,7 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
     def _send(self, reply, fault):
-        closing, content = self.server.owner.closing, reply.content
+        closing, content = self.server.closing, reply.content
         if fault == SILENT:
             closing.wait()
             return

@@ -7,7 +7,7 @@ from desk.tests.support.robinhood_account import NUMBER
 from desk.tests.support.robinhood_server import tool_error
 from optdesk.errors import BrokerError
 from optdesk.orders import State
-from tests.support.llm_server import DROP, HANG, Http
+from tests.support.loopback import DROP, HANG, Http
 
 PLACE = "place_equity_order"
 CONFLICT = tool_error("API error 409: Reference ID must be unique.")

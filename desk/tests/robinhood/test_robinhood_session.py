@@ -15,7 +15,8 @@ from desk.tests.support.robinhood_server import GUIDE, tool_error
 from optdesk.brokers.robinhood import replies, tools
 from optdesk.brokers.robinhood.session import Session
 from optdesk.errors import BrokerError, DeskError
-from tests.support.llm_server import DROP, HANG, Http, LlmServer
+from tests.support.llm_server import LlmServer
+from tests.support.loopback import DROP, HANG, Http
 
 
 def at(schema, path):

@@ -16,7 +16,7 @@ from optdesk.brokers.robinhood import oauth
 from optdesk.clocks import StillClock
 from optdesk.errors import BrokerError, DeskError
 from optdesk.home import Home
-from tests.support.llm_server import Http
+from tests.support.loopback import Http
 
 
 def token_entries(keychain):

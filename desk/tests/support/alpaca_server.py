@@ -14,16 +14,14 @@ import json
 import threading
 import uuid
 from collections import defaultdict
-from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from optagent.toolkit import is_open
 from optdesk.clocks import StillClock
-from tests.support.llm_server import DROP, HANG, Http
+from tests.support.loopback import Handler, Http, Loopback, next_fault
 
 KEY, SECRET, NUMBER = "PKTESTKEY0123456789", "test-secret-abcdefghijklmnop", "PA3TEST12345"
 FINAL = ("filled", "canceled", "expired", "rejected", "replaced")
@@ -49,20 +47,17 @@ class AlpacaServer:
         self.orders, self.requests, self.fills = [], [], True
         self.before, self.after, self.edit = {}, {}, {}
         self.on_order = lambda body: None
-        self.lock, self.closing = threading.RLock(), threading.Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self.lock = threading.RLock()
+        self._http = Loopback(_Handler, self)
+        self.url = self._http.url
         self.policy = {"broker.name": "alpaca", "broker.host": self.url, "broker.account": NUMBER}
 
     def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        self._http.start()
         return self
 
     def __exit__(self, *_):
-        self.closing.set()
-        self._http.shutdown()
-        self._http.server_close()
+        self._http.stop()
 
     def use(self, monkeypatch):
         monkeypatch.setenv("APCA_API_KEY_ID", KEY)
@@ -222,43 +217,23 @@ def left(order):
     return Decimal(order["qty"]) - Decimal(order["filled_qty"])
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def _serve(self):
         owner, url = self.server.owner, urlsplit(self.path)
-        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        raw = self.read_body()
         path, body = url.path.removeprefix("/v2/"), json.loads(raw) if raw else None
         owner.requests.append(
             request := Request(self.command, path, dict(parse_qsl(url.query)), body)
         )
+        route = f"{self.command} {path}"
         if (self.headers["APCA-API-KEY-ID"], self.headers["APCA-API-SECRET-KEY"]) != (KEY, SECRET):
             answer = refusal(401, "unauthorized.", 40110000)
-        elif not (answer := _next(owner.before, request)):
+        elif not (answer := next_fault(owner.before, route)):
             with owner.lock:
                 answer = owner.answer(request)
                 if not isinstance(answer, Http):
                     answer = Http(200, json.dumps(owner.edit.get(path, lambda same: same)(answer)))
-            answer = _next(owner.after, request) or answer
-        if answer == HANG:
-            owner.closing.wait()
-        elif answer != DROP:
-            with suppress(OSError):  # the client may have gone
-                self._respond(answer)
-
-    def _respond(self, answer):
-        self.send_response(answer.status)
-        usual = {"Content-Type": "application/json", "Content-Length": len(answer.body.encode())}
-        for name, value in (usual | answer.headers).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(answer.body.encode())
+            answer = next_fault(owner.after, route) or answer
+        self.respond(answer)
 
     do_GET = do_POST = do_DELETE = _serve
-
-
-def _next(faults, request):
-    waiting = faults.get(f"{request.method} {request.path}")
-    fault = waiting.pop(0) if waiting else None
-    return fault() if callable(fault) else fault

@@ -6,7 +6,7 @@ import secrets
 from base64 import urlsafe_b64encode
 from urllib.parse import parse_qsl, urlencode
 
-from tests.support.llm_server import Http
+from tests.support.loopback import Http
 
 
 def _reply(status=200, **fields):
